@@ -1,0 +1,5 @@
+//! The page's entry point.
+
+fn main() {
+    leptos::mount::mount_to_body(unblend::ui::App);
+}

@@ -1,0 +1,191 @@
+//! The command line. Options for settings and choices are made from the engine's own lists.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgMatches, Args, FromArgMatches, Parser, Subcommand};
+use unblend::formats::{Answers, Topic};
+use unblend::jobs::BackendChoice;
+use unblend::spatial::{KNOBS, Knob, Method, Preset, Settings, SettingsError};
+
+/// Find out which cells make up a tissue.
+#[derive(Parser)]
+#[command(name = "unblend", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// CPU threads [default: all]. The result does not depend on it
+    #[arg(long, global = true, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Describe a file or folder, and the matrix in it that a run would use
+    Inspect(Inspect),
+    /// Map cell types onto a slide from a single-cell reference
+    Spatial(Box<Spatial>),
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// Files or folders that make one input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub answers: AnswerOptions<0>,
+    // Every subcommand takes these two, so that a script can pass them to all.
+    #[arg(long, hide = true)]
+    seed: Option<u32>,
+    #[arg(long, hide = true, value_parser = backend())]
+    backend: Option<BackendChoice>,
+}
+
+#[derive(Args)]
+pub struct Spatial {
+    /// Single cells with their types: a file or folder, and any that go with it
+    #[arg(long, required = true, num_args = 1.., value_name = "PATH")]
+    pub reference: Vec<PathBuf>,
+    /// The spots: a file or folder, and any that go with it
+    #[arg(long, required = true, num_args = 1.., value_name = "PATH")]
+    pub slide: Vec<PathBuf>,
+    /// The folder for the result
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// The reference's column of cell types [default: the likeliest]
+    #[arg(long, value_name = "COLUMN")]
+    pub label: Option<String>,
+    /// A text file of the types to keep, one a line [default: all]
+    #[arg(long, value_name = "FILE")]
+    pub keep_types: Option<PathBuf>,
+    /// Count the cells of type FROM as type INTO; may be repeated
+    #[arg(long, value_name = "FROM=INTO", value_parser = merge)]
+    pub merge: Vec<(String, String)>,
+    /// spseudomap allows for types that the reference lacks; celldart does not
+    #[arg(long, default_value = "spseudomap", value_parser = named::<Method>(&["spseudomap", "celldart"]))]
+    method: Method,
+    /// The paper's settings to start from
+    #[arg(long, default_value = "tumour", value_parser = named::<Preset>(&["brain", "tumour"]))]
+    preset: Preset,
+    /// Where to train; auto takes a real GPU if there is one
+    #[arg(long, default_value = "auto", value_parser = backend())]
+    pub backend: BackendChoice,
+    /// Run the extractor again before updating the domain head, as the authors do
+    #[arg(long, help_heading = SETTINGS)]
+    rerun_extractor: bool,
+    #[command(flatten)]
+    pub knobs: KnobOptions,
+    #[command(flatten)]
+    pub reference_answers: AnswerOptions<1>,
+    #[command(flatten)]
+    pub slide_answers: AnswerOptions<2>,
+}
+
+impl Spatial {
+    pub fn settings(&self) -> Result<Settings, SettingsError> {
+        let mut settings =
+            Settings { rerun_extractor: self.rerun_extractor, ..Settings::new(self.method, self.preset) };
+        self.knobs.0.iter().try_for_each(|(knob, value)| knob.set(&mut settings, *value))?;
+        Ok(settings)
+    }
+}
+
+/// Parses the names that a type has in `run.json`.
+fn named<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+}
+
+fn backend() -> impl TypedValueParser<Value = BackendChoice> {
+    named(&["auto", "cpu", "gpu"])
+}
+
+fn merge(text: &str) -> Result<(String, String), &'static str> {
+    let pair = text.split_once('=').filter(|(from, into)| !from.is_empty() && !into.is_empty());
+    pair.map(|(from, into)| (from.into(), into.into())).ok_or("write it as FROM=INTO")
+}
+
+const SETTINGS: &str = "Settings";
+
+/// Implements clap's traits for a set of options that is made at run time.
+macro_rules! generated_options {
+    (impl$(<const $parameter:ident>)? for $kind:ty) => {
+        impl$(<const $parameter: usize>)? FromArgMatches for $kind {
+            fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+                Ok(Self::given(matches))
+            }
+
+            fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+                self.0.extend(Self::given(matches).0);
+                Ok(())
+            }
+        }
+
+        impl$(<const $parameter: usize>)? Args for $kind {
+            fn augment_args(command: clap::Command) -> clap::Command {
+                command.args(Self::options())
+            }
+
+            fn augment_args_for_update(command: clap::Command) -> clap::Command {
+                Self::augment_args(command)
+            }
+        }
+    };
+}
+
+pub struct KnobOptions(Vec<(&'static Knob, f64)>);
+generated_options!(impl for KnobOptions);
+
+impl KnobOptions {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|(knob, _)| knob.name == name)
+    }
+
+    fn options() -> impl Iterator<Item = Arg> {
+        KNOBS.iter().map(|knob| {
+            let [tumour, brain] =
+                [Preset::Tumour, Preset::Brain].map(|p| knob.get(&Settings::new(Method::SpSeudoMap, p)));
+            let celldart = knob.get(&Settings::new(Method::CellDart, Preset::Tumour));
+            let variants = [(brain, "brain"), (celldart, "celldart")].into_iter().filter(|(value, _)| *value != tumour);
+            let variants: String = variants.map(|(value, name)| format!("; {name}: {value}")).collect();
+            Arg::new(knob.name)
+                .long(knob.name.replace('_', "-"))
+                .value_name(if knob.whole { "N" } else { "X" })
+                .value_parser(clap::value_parser!(f64))
+                .allow_negative_numbers(true)
+                .help(format!("{} [default: {tumour}{variants}]", knob.help))
+                .help_heading(SETTINGS)
+        })
+    }
+
+    fn given(matches: &ArgMatches) -> Self {
+        Self(KNOBS.iter().filter_map(|knob| Some((knob, *matches.get_one(knob.name)?))).collect())
+    }
+}
+
+/// `--layer` and the like, with the prefix at place `PREFIX`.
+pub struct AnswerOptions<const PREFIX: usize>(pub Answers);
+generated_options!(impl<const PREFIX> for AnswerOptions<PREFIX>);
+
+impl<const PREFIX: usize> AnswerOptions<PREFIX> {
+    fn name(topic: Topic) -> String {
+        format!("{}{}", ["", "reference-", "slide-"][PREFIX], topic.key())
+    }
+
+    fn options() -> impl Iterator<Item = Arg> {
+        Topic::ALL.into_iter().map(|topic| {
+            let option = Arg::new(Self::name(topic)).long(Self::name(topic)).value_name("CHOICE");
+            option.help(topic.help()).help_heading("Choices within a file")
+        })
+    }
+
+    fn given(matches: &ArgMatches) -> Self {
+        let answer = |topic| Some((topic, matches.get_one::<String>(&Self::name(topic))?.clone()));
+        Self(Topic::ALL.into_iter().filter_map(answer).collect())
+    }
+}

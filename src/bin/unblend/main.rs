@@ -1,0 +1,89 @@
+//! The `unblend` command: the page's jobs, in batch.
+
+mod arguments;
+mod destination;
+mod terminal;
+
+use std::error::Error;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command, Inspect, Spatial};
+use clap::Parser;
+use destination::Destination;
+use terminal::Terminal;
+use unblend::data::text;
+use unblend::formats::{self, Answers};
+use unblend::jobs::{Input, JobError, Role, Session, Setup, Source, SpatialRequest};
+use unblend::spatial::Method;
+
+type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+fn main() -> ExitCode {
+    let Arguments { command, threads } = Arguments::parse();
+    let terminal = Terminal::new();
+    let outcome = pollster::block_on(async {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build_global()?;
+        match command {
+            Command::Inspect(arguments) => inspect(arguments, &terminal).await,
+            Command::Spatial(arguments) => spatial(*arguments, &terminal).await,
+        }
+    });
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    terminal.say(&format!("error: {error}"));
+    if let Some(JobError::OpenChoice { role, choice, .. }) = error.downcast_ref() {
+        let (role, topic, options) = (role.key(), choice.topic.key(), text::some_of(&choice.options, 20));
+        terminal.say(&format!("Add --{role}-{topic} with one of: {options}"));
+    }
+    ExitCode::FAILURE
+}
+
+fn input(session: &mut Session, paths: &[PathBuf], answers: Answers) -> Outcome<Input> {
+    let files = paths.iter().map(|path| formats::files_at(path)).collect::<Result<Vec<_>, _>>()?;
+    Ok(Input { source: Source::Files(session.add_files(files.into_iter().flatten())), answers })
+}
+
+async fn inspect(arguments: Inspect, terminal: &Terminal) -> Outcome {
+    let mut session = Session::default();
+    let input = input(&mut session, &arguments.paths, arguments.answers.0)?;
+    let inspection = session.inspect(&input, terminal).await?;
+    let text =
+        if arguments.json { serde_json::to_string_pretty(&inspection)? } else { terminal::inspection(&inspection) };
+    terminal.clear();
+    Ok(writeln!(std::io::stdout(), "{text}")?)
+}
+
+async fn spatial(arguments: Spatial, terminal: &Terminal) -> Outcome {
+    let settings = arguments.settings()?;
+    let destination = Destination::check(&arguments.out, arguments.reference.iter().chain(&arguments.slide))?;
+    let mut session = Session::default();
+    let setup = Setup {
+        reference: Some(input(&mut session, &arguments.reference, arguments.reference_answers.0)?),
+        slide: Some(input(&mut session, &arguments.slide, arguments.slide_answers.0)?),
+        label: arguments.label,
+        keep_types: match &arguments.keep_types {
+            Some(path) => Some(formats::read_names(&formats::files_at(path)?[0])?.into_iter().collect()),
+            None => None,
+        },
+        merges: arguments.merge.into_iter().collect(),
+    };
+
+    let preview = session.check(&setup, terminal).await?;
+    for (role, summary) in Role::BOTH.into_iter().filter_map(|role| Some((role, preview.summary(role)?))) {
+        terminal.say(&terminal::summary(summary, Some(role)));
+    }
+    if let Some((pairing, label)) = preview.pairing.zip(preview.label) {
+        terminal.say(&terminal::pairing(&pairing, &label));
+        if settings.method == Method::SpSeudoMap && !arguments.knobs.has("missing_fraction") {
+            let presumed = settings.missing_fraction;
+            terminal.say(&format!("Others is presumed to average {presumed}. Give your own with --missing-fraction."));
+        }
+    }
+
+    let result = session.spatial(&SpatialRequest { setup, settings, backend: arguments.backend }, terminal).await?;
+    destination.write(&result.downloads)?;
+    let (seconds, out) = (result.training_seconds, arguments.out.display());
+    terminal.say(&format!("Trained on the {} in {seconds:.1} s. The result is in {out}.", result.trained_on));
+    Ok(())
+}

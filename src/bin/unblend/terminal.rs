@@ -1,0 +1,82 @@
+//! The progress bar, and the check as text.
+
+use std::io::Write;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use unblend::data::{Cancelled, text};
+use unblend::jobs::{Event, Host, Inspection, Pairing, Role, Summary};
+
+const BAR_STEPS: u64 = 1_000;
+
+/// Everything goes to standard error. The bar shows only on a terminal.
+pub struct Terminal(ProgressBar);
+
+impl Terminal {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{prefix:32} {bar:30} {percent:>3}% {msg}").expect("a valid template");
+        Self(ProgressBar::new(BAR_STEPS).with_style(style).with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn say(&self, message: &str) {
+        // A closed pipe is no reason to lose the run.
+        self.0.suspend(|| drop(writeln!(std::io::stderr(), "{}", printable(message))));
+    }
+
+    pub fn clear(&self) {
+        self.0.finish_and_clear();
+    }
+}
+
+impl Host for Terminal {
+    fn emit(&self, event: Event) {
+        match event {
+            Event::Progress(progress) => {
+                self.0.set_prefix(progress.stage.title());
+                self.0.set_message(progress.seconds_left.map(text::time_left).unwrap_or_default());
+                self.0.set_position((progress.done * BAR_STEPS as f32) as u64);
+            }
+            Event::Note(note) => self.say(&note),
+            Event::Loss(_) => {}
+        }
+    }
+
+    /// Ctrl-C ends the process, and nothing is written before the end.
+    async fn pause(&self) -> Result<(), Cancelled> {
+        Ok(())
+    }
+}
+
+/// Names come from users' files, and must not steer the terminal.
+fn printable(message: &str) -> String {
+    message.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}
+
+fn with_details(heading: String, details: impl IntoIterator<Item = String>) -> String {
+    details.into_iter().fold(heading, |text, detail| text + "\n  " + &detail)
+}
+
+pub fn summary(summary: &Summary, role: Option<Role>) -> String {
+    let prefix = role.map(|role| format!("The {}: ", role.key())).unwrap_or_default();
+    let heading = format!("{prefix}{}", summary.name);
+    with_details(heading, [summary.facts(role).join(", ")].into_iter().chain(summary.notes.iter().cloned()))
+}
+
+pub fn pairing(pairing: &Pairing, label: &str) -> String {
+    let types = pairing.types.iter().map(|(name, cells)| format!("{:>9}  {name}", text::number(*cells)));
+    let heading = format!("{}. Cells of each type in \"{label}\":", text::count(pairing.shared_genes, "shared gene"));
+    with_details(heading, types.chain(pairing.notes.iter().cloned()))
+}
+
+pub fn inspection(inspection: &Inspection) -> String {
+    let Inspection { summary: described, total, first_gene, first_cell } = inspection;
+    let choices = described.choices.iter().filter(|choice| choice.options.len() > 1).map(|choice| {
+        let chosen = choice.chosen.as_deref().unwrap_or("to be chosen");
+        format!("--{}: {chosen} (from {})", choice.topic.key(), text::some_of(&choice.options, 20))
+    });
+    let columns = described.columns.iter().map(|column| {
+        let groups = column.groups.iter().map(|(name, cells)| format!("{name} ({})", text::number(*cells)));
+        format!("Column {}: {}", column.name, text::some_of(groups, 12))
+    });
+    let first = format!("Total {total}; first gene {first_gene}; first cell {first_cell}");
+    printable(&with_details(summary(described, None), [first].into_iter().chain(choices).chain(columns)))
+}

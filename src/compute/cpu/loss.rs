@@ -1,0 +1,36 @@
+//! The softmax loss. Rows are a few values wide, so this is scalar code.
+
+use super::Matrices;
+use crate::compute::{SoftmaxLoss, Step};
+
+pub fn softmax_loss(op: &SoftmaxLoss, matrices: &mut Matrices, step: Step) {
+    let [logits, targets, gradient, log] = matrices.get([op.logits, op.targets, op.gradient, op.log]);
+    let (rows, columns) = (op.logits.rows, 0..op.logits.columns);
+    let scale = op.weight / rows as f32;
+    let mut loss = 0.0;
+    for row in 0..rows {
+        let mass: f32 = columns.clone().map(|column| targets.at(row, column)).sum();
+        if mass == 0.0 {
+            columns.clone().for_each(|column| *gradient.at_mut(row, column) = 0.0);
+            continue;
+        }
+        let largest = columns.clone().map(|column| logits.at(row, column)).fold(f32::MIN, f32::max);
+        let mut total = 0.0;
+        for column in columns.clone() {
+            // The floor keeps subnormal numbers out of the products that follow.
+            let power = libm::expf((logits.at(row, column) - largest).max(-40.0));
+            *gradient.at_mut(row, column) = power;
+            total += power;
+        }
+        let log_total = largest + libm::logf(total);
+        for column in columns.clone() {
+            let target = targets.at(row, column);
+            let slot = gradient.at_mut(row, column);
+            *slot = scale * (mass * *slot / total - target);
+            if target > 0.0 {
+                loss += target * (libm::logf(target) - logits.at(row, column) + log_total);
+            }
+        }
+    }
+    *log.at_mut(step.place, op.log_column) = loss / rows as f32;
+}

@@ -1,0 +1,82 @@
+//! A small set of matrix operations with two back ends, [`Cpu`] and [`Gpu`].
+//!
+//! A caller allocates matrices, lists the [`Op`]s of one step, compiles the list once and runs it
+//! for many [`Steps`] at a time. Nothing is allocated or read back between steps.
+//!
+//! ```
+//! use ndarray::array;
+//! use unblend::compute::{Backend, Cpu, Op, Product, Steps};
+//!
+//! let mut cpu = Cpu::default();
+//! let left = cpu.upload(array![[1.0, 2.0]].view());
+//! let right = cpu.upload(array![[3.0], [4.0]].view());
+//! let output = cpu.zeros(1, 1);
+//! let mut program = cpu.compile(vec![Op::Product(Product::new(left, right, output))]);
+//! cpu.run(&mut program, &Steps::single());
+//! assert_eq!(pollster::block_on(cpu.download(output))?, array![[11.0]]);
+//! # Ok::<(), unblend::compute::GpuError>(())
+//! ```
+
+mod cpu;
+mod gpu;
+mod op;
+mod steps;
+
+use std::sync::Arc;
+
+use ndarray::{Array2, ArrayView2, ArrayViewMut2};
+
+pub use cpu::Cpu;
+pub use gpu::{Gpu, GpuError};
+pub use op::*;
+pub use steps::{Step, Steps};
+
+/// A matrix of `f32` that a back end holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Matrix {
+    id: usize,
+    pub rows: usize,
+    pub columns: usize,
+}
+
+/// Read-only rows from which batches are gathered. It may be larger than one GPU buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct Table {
+    id: usize,
+    pub rows: usize,
+    pub columns: usize,
+}
+
+/// Where matrices live and operations run.
+///
+/// A GPU reports faults late, so only [`Backend::read`] can fail. It returns the first fault of
+/// any earlier call.
+pub trait Backend {
+    type Program;
+
+    fn zeros(&mut self, rows: usize, columns: usize) -> Matrix;
+
+    fn write(&mut self, matrix: Matrix, values: ArrayView2<f32>);
+
+    fn table(&mut self, rows: Arc<Array2<f32>>) -> Table;
+
+    fn compile(&mut self, ops: Vec<Op>) -> Self::Program;
+
+    /// Runs the program once for each step. A GPU may return before the work is done.
+    fn run(&mut self, program: &mut Self::Program, steps: &Steps);
+
+    /// Waits for all earlier work and copies a matrix out.
+    async fn read(&mut self, matrix: Matrix, into: ArrayViewMut2<'_, f32>) -> Result<(), GpuError>;
+
+    fn upload(&mut self, values: ArrayView2<f32>) -> Matrix {
+        let matrix = self.zeros(values.nrows(), values.ncols());
+        self.write(matrix, values);
+        matrix
+    }
+
+    async fn download(&mut self, matrix: Matrix) -> Result<Array2<f32>, GpuError> {
+        let mut values = Array2::zeros((matrix.rows, matrix.columns));
+        self.read(matrix, values.view_mut()).await?;
+        Ok(values)
+    }
+}

@@ -1,0 +1,157 @@
+//! What each operation computes. Both back ends follow these definitions.
+//!
+//! The matrices of one operation are distinct from each other.
+
+use super::{Matrix, Table};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Op {
+    Gather(Gather),
+    Product(Product),
+    ColumnSums(ColumnSums),
+    NormElu(NormElu),
+    NormEluGradient(NormEluGradient),
+    Dropout(Dropout),
+    SoftmaxLoss(SoftmaxLoss),
+    Adam(Adam),
+}
+
+/// For each `i` in `first..first + count`, copies the table row that the step picks in place `i`
+/// to row `i` of `output`.
+#[derive(Clone, Copy, Debug)]
+pub struct Gather {
+    pub table: Table,
+    pub output: Matrix,
+    pub first: usize,
+    pub count: usize,
+}
+
+/// `output = start + left x right`, with either operand transposed.
+#[derive(Clone, Copy, Debug)]
+pub struct Product {
+    pub left: Matrix,
+    pub right: Matrix,
+    pub output: Matrix,
+    pub transpose: Transpose,
+    pub start: Start,
+    /// A hint that parts of `left` may be mostly zero. It changes only speed and rounding.
+    pub sparse_left: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transpose {
+    Neither,
+    Left,
+    Right,
+}
+
+/// What a product is added to.
+#[derive(Clone, Copy, Debug)]
+pub enum Start {
+    Zero,
+    /// One row, repeated.
+    Bias(Matrix),
+    /// The output's present values.
+    Output,
+}
+
+impl Product {
+    pub fn new(left: Matrix, right: Matrix, output: Matrix) -> Self {
+        Self { left, right, output, transpose: Transpose::Neither, start: Start::Zero, sparse_left: false }
+    }
+
+    /// The length of each dot product.
+    pub fn depth(&self) -> usize {
+        match self.transpose {
+            Transpose::Left => self.left.rows,
+            Transpose::Neither | Transpose::Right => self.left.columns,
+        }
+    }
+}
+
+/// The sum of each column, as one row.
+#[derive(Clone, Copy, Debug)]
+pub struct ColumnSums {
+    pub input: Matrix,
+    pub output: Matrix,
+}
+
+/// Batch normalisation, then ELU.
+#[derive(Clone, Copy, Debug)]
+pub struct NormElu {
+    pub input: Matrix,
+    pub output: Matrix,
+    /// Two rows: scale and shift.
+    pub affine: Matrix,
+    /// Two rows: running mean and running (biased) variance.
+    pub running: Matrix,
+    /// Receives two rows: the mean and the reciprocal standard deviation that were applied.
+    pub applied: Matrix,
+    pub statistics: Statistics,
+    pub epsilon: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Statistics {
+    /// Use the batch's, and set `running = momentum x running + (1 - momentum) x batch`.
+    Batch {
+        momentum: f32,
+    },
+    Running,
+}
+
+/// Carries a gradient back through a [`NormElu`] that used the batch's statistics.
+#[derive(Clone, Copy, Debug)]
+pub struct NormEluGradient {
+    pub forward: NormElu,
+    /// Holds the gradient of the output, and receives that of the input.
+    pub gradient: Matrix,
+    pub affine_gradient: Matrix,
+}
+
+/// Zeroes a share `rate` of the values and scales up the rest.
+///
+/// The mask depends only on the step's seed, `salt` and the position. So the same operation on a
+/// gradient is the backward pass, and both back ends drop the same values.
+#[derive(Clone, Copy, Debug)]
+pub struct Dropout {
+    pub input: Matrix,
+    pub output: Matrix,
+    pub rate: f32,
+    pub salt: u32,
+}
+
+impl Dropout {
+    /// A value is dropped when its hash is below this.
+    pub(super) fn threshold(&self) -> u32 {
+        (f64::from(self.rate) * 2f64.powi(32)) as u32
+    }
+}
+
+/// KL divergence of `softmax(logits)` from `targets`, which for one-hot rows is cross-entropy.
+///
+/// A row of zero targets adds nothing to the loss or the gradient, but counts in the mean.
+#[derive(Clone, Copy, Debug)]
+pub struct SoftmaxLoss {
+    pub logits: Matrix,
+    pub targets: Matrix,
+    /// Receives the gradient of `weight` x the mean loss.
+    pub gradient: Matrix,
+    pub weight: f32,
+    /// Receives the unweighted mean loss, in the row of the step's place among the steps run.
+    pub log: Matrix,
+    pub log_column: usize,
+}
+
+/// One Adam update in Keras's form:
+/// `values -= rate x correction x mean / (sqrt(square) + epsilon)`, with the step's correction.
+#[derive(Clone, Copy, Debug)]
+pub struct Adam {
+    pub values: Matrix,
+    pub gradient: Matrix,
+    pub mean: Matrix,
+    pub square: Matrix,
+    pub rate: f32,
+    pub decays: [f32; 2],
+    pub epsilon: f32,
+}

@@ -1,0 +1,54 @@
+//! Gene names: when two are the same, and which genes say more of the platform than of the cell.
+
+use std::collections::HashMap;
+
+/// Names with one key are one gene.
+pub fn key(name: &str) -> String {
+    name.trim().to_ascii_uppercase()
+}
+
+/// For each gene of `left`, its place in `right`.
+pub fn join(left: &[String], right: &[String]) -> Vec<Option<usize>> {
+    let places: HashMap<_, _> = right.iter().enumerate().map(|(place, name)| (key(name), place)).collect();
+    left.iter().map(|name| places.get(&key(name)).copied()).collect()
+}
+
+/// Such as `ENSG00000141510` or `ENSMUSG00000059552.14`.
+pub fn is_ensembl_id(name: &str) -> bool {
+    let number = name.strip_prefix("ENS").map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_uppercase()));
+    number.is_some_and(|number| number.bytes().take_while(u8::is_ascii_digit).count() >= 11)
+}
+
+/// Whether most are. Spike-ins and transgenes are not.
+pub fn are_ensembl_ids(names: &[String]) -> bool {
+    2 * names.iter().filter(|name| is_ensembl_id(name)).count() > names.len()
+}
+
+/// Whether a human or mouse symbol is that of a mitochondrial or haemoglobin gene.
+pub fn differs_by_platform(name: &str) -> bool {
+    let key = key(name);
+    let mitochondrial = ["MT-", "MT.", "MT_", "MTRNR2L"].iter().any(|prefix| key.starts_with(prefix));
+    // HBA1 and Hbb-bs, but not HBEGF or HBP1.
+    let haemoglobin = match key.as_bytes() {
+        [b'H', b'B', chain, rest @ ..] if b"ABDEGMQZ".contains(chain) => {
+            rest.first().is_none_or(|next| !next.is_ascii_alphabetic())
+        }
+        _ => false,
+    };
+    mitochondrial || haemoglobin
+}
+
+#[cfg(test)]
+mod tests {
+    use super::differs_by_platform;
+
+    #[test]
+    fn knows_mitochondrial_and_haemoglobin_genes() {
+        for name in ["MT-CO1", "mt-Nd1", "MT.ATP6", "MTRNR2L8", "HBB", "HBA2", "Hbb-bs", "Hba-a1", "Hbq1b"] {
+            assert!(differs_by_platform(name), "{name}");
+        }
+        for name in ["MT1A", "MT2A", "MTOR", "HBEGF", "HBP1", "HBS1L", "HB"] {
+            assert!(!differs_by_platform(name), "{name}");
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The sizes beyond which input is refused. `docs/formats.md` states them.
+
+const IN_BROWSER: bool = cfg!(target_arch = "wasm32");
+
+/// Cells or spots in one file.
+pub const CELLS: u64 = 12_000_000;
+pub const GENES: u64 = 500_000;
+/// Non-zero counts of one input held in memory, at eight bytes each.
+pub const HELD_COUNTS: u64 = if IN_BROWSER { 250_000_000 } else { 4_000_000_000 };
+/// Values in the tables of pseudospots and spots, at four bytes each.
+pub const TRAINING_VALUES: u64 = if IN_BROWSER { 300_000_000 } else { 2_000_000_000 };
+/// Bytes of anything that has to be read whole, such as a list of names or an image.
+pub const WHOLE_BYTES: u64 = 1_000_000_000;
+/// Distinct values of a column that is offered as labels.
+pub const LABELS: usize = 1_000;
+/// Pixels along one side of a tissue image.
+pub const IMAGE_SIDE: u32 = 8_192;

@@ -1,0 +1,18 @@
+//! What every layer shares: counts, genes, labels, slides, fractions and progress.
+
+mod counts;
+mod fractions;
+pub mod genes;
+mod labels;
+pub mod limits;
+mod progress;
+mod reference;
+mod slide;
+pub mod text;
+
+pub use counts::{Counts, CountsBuilder, Entry};
+pub use fractions::{Fractions, OTHERS, Unfitted};
+pub use labels::Labels;
+pub use progress::{Cancelled, LossPoint, Monitor, Silent, Stage};
+pub use reference::Reference;
+pub use slide::{Positions, TissueImage};

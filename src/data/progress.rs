@@ -1,0 +1,67 @@
+//! How long work reports itself and learns that it should stop.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stage {
+    Opening,
+    ReadingReference,
+    ReadingSlide,
+    Markers,
+    Pseudospots,
+    Pretraining,
+    Adversarial,
+    Predicting,
+    Checksums,
+}
+
+impl Stage {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Opening => "Opening the files",
+            Self::ReadingReference => "Reading the reference",
+            Self::ReadingSlide => "Reading the slide",
+            Self::Markers => "Finding marker genes",
+            Self::Pseudospots => "Mixing pseudospots",
+            Self::Pretraining => "Training on pseudospots",
+            Self::Adversarial => "Adapting to the slide",
+            Self::Predicting => "Estimating every spot",
+            Self::Checksums => "Recording the inputs' checksums",
+        }
+    }
+}
+
+/// Mean losses over the training steps since the previous point.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LossPoint {
+    /// Steps done, pre-training included.
+    pub step: usize,
+    /// KL divergence per pseudospot.
+    pub fractions: f32,
+    /// The domain head's cross-entropy; none in pre-training.
+    pub domain: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("Cancelled.")]
+pub struct Cancelled;
+
+pub trait Monitor {
+    /// Reports the share done, and gives the host a turn. The two training stages share one scale.
+    async fn advance(&self, stage: Stage, done: f32) -> Result<(), Cancelled>;
+
+    /// A point at or before an earlier one's step means that training has started again.
+    fn loss(&self, _point: LossPoint) {}
+
+    /// Something that the user should know about this run.
+    fn note(&self, _text: String) {}
+}
+
+/// A monitor that reports nothing and never cancels.
+pub struct Silent;
+
+impl Monitor for Silent {
+    async fn advance(&self, _: Stage, _: f32) -> Result<(), Cancelled> {
+        Ok(())
+    }
+}

@@ -1,0 +1,17 @@
+//! Where spots lie, and the picture under them.
+
+use serde::{Deserialize, Serialize};
+
+/// `[x, y]` of each spot in the slide's own units, full-resolution pixels for Visium. x runs right
+/// and y down. A spot without a position holds NaN.
+pub type Positions = Vec<[f32; 2]>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TissueImage {
+    #[serde(with = "serde_bytes")]
+    pub png: Vec<u8>,
+    pub width: u32,
+    pub height: u32,
+    /// Image pixels per unit of position.
+    pub scale: f32,
+}

@@ -1,0 +1,59 @@
+//! Numbers and lists as they appear in messages.
+
+/// 12345 as "12,345".
+pub fn number(value: impl TryInto<u64>) -> String {
+    let digits = value.try_into().unwrap_or(u64::MAX).to_string();
+    let mut grouped = String::new();
+    for (index, digit) in digits.char_indices() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            grouped.push(',');
+        }
+        grouped.push(digit);
+    }
+    grouped
+}
+
+/// "1 spot" or "2,000 spots".
+pub fn count(value: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+}
+
+/// Rounded as a person would, such as "about 40 s left".
+pub fn time_left(seconds: f32) -> String {
+    match seconds {
+        ..5.0 => "a few seconds left".into(),
+        ..90.0 => format!("about {} s left", (seconds / 5.0).round() * 5.0),
+        _ => format!("about {} min left", (seconds / 60.0).round()),
+    }
+}
+
+/// The first `most` names, and how many more there are.
+pub fn some_of(names: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
+    let mut names = names.into_iter();
+    let shown: Vec<_> = names.by_ref().take(most).map(|name| excerpt(name.as_ref())).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {} more", shown.join(", "), number(more)),
+    }
+}
+
+/// A user's text, cut to a length that a message can hold.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_as_prose() {
+        assert_eq!([0, 999, 1_000, 1_234_567].map(number), ["0", "999", "1,000", "1,234,567"]);
+        assert_eq!([count(1, "spot"), count(2, "spot")], ["1 spot", "2 spots"]);
+        assert_eq!(some_of(["a", "b", "c"], 2), "a, b and 1 more");
+        assert_eq!(excerpt(&"é".repeat(99)).chars().count(), 81);
+    }
+}

@@ -1,0 +1,240 @@
+//! One opened input, whatever its format.
+
+use std::collections::{HashMap, HashSet};
+
+use ndarray::Array2;
+
+use super::choices::Chooser;
+use super::error::{unusable, within};
+use super::matrix::MatrixSource;
+use super::values::{Sample, Scale};
+use super::{Annotations, Choice, InputFile, Problem, ReadError, Topic, Triplet, ValueKind};
+use crate::data::{Labels, Positions, TissueImage, limits, text};
+
+#[derive(Clone, Debug, Default)]
+pub struct GeneNames {
+    /// Symbols where the file has them.
+    pub names: Vec<String>,
+    /// Ensembl IDs, where the file has both.
+    pub ids: Option<Vec<String>>,
+}
+
+pub(super) struct Layer {
+    pub name: String,
+    pub genes: GeneNames,
+    pub matrix: Box<dyn MatrixSource>,
+}
+
+/// What a reader found in a file.
+#[derive(Default)]
+pub(super) struct Contents {
+    pub format: &'static str,
+    pub cells: Vec<String>,
+    /// The likeliest to hold the counts comes first.
+    pub layers: Vec<Layer>,
+    pub annotations: Annotations,
+    pub image: Option<TissueImage>,
+    /// In the units of the positions.
+    pub spot_diameter: Option<f32>,
+    pub notes: Vec<String>,
+    /// Further files that were read.
+    pub companions: Vec<InputFile>,
+}
+
+pub struct Dataset {
+    /// The path of the file that holds the matrix.
+    pub name: String,
+    pub format: &'static str,
+    /// Distinct names, in the file's order.
+    pub cells: Vec<String>,
+    pub genes: GeneNames,
+    pub values: ValueKind,
+    pub annotations: Annotations,
+    pub image: Option<TissueImage>,
+    pub spot_diameter: Option<f32>,
+    pub choices: Vec<Choice>,
+    /// All that was repaired or left out.
+    pub notes: Vec<String>,
+    /// Every file that was read.
+    pub files: Vec<InputFile>,
+    matrix: Box<dyn MatrixSource>,
+    scale: Scale,
+}
+
+impl Dataset {
+    pub(super) fn new(file: &InputFile, contents: Contents, mut chooser: Chooser) -> Result<Self, Problem> {
+        let Contents { format, mut cells, layers, annotations, image, spot_diameter, mut notes, companions } = contents;
+        within(cells.len() as u64, limits::CELLS, "cells")?;
+        let (Layer { genes, matrix, .. }, sample) = choose_layer(layers, &mut chooser, &mut notes)?;
+        within(genes.names.len() as u64, limits::GENES, "genes")?;
+        if cells.is_empty() || genes.names.is_empty() || sample.is_empty() {
+            return Err(unusable!("its matrix holds no counts."));
+        }
+        let values = sample.kind();
+        let scale = choose_scale(&sample, &mut chooser, &mut notes)?;
+        make_distinct(&mut cells, &mut notes);
+        Ok(Self {
+            name: file.path.clone(),
+            format,
+            cells,
+            genes,
+            values,
+            annotations,
+            image,
+            spot_diameter,
+            choices: chooser.asked,
+            notes,
+            files: [file.clone()].into_iter().chain(companions).collect(),
+            matrix,
+            scale,
+        })
+    }
+
+    /// Counts that are already in memory, cells by genes.
+    pub fn simulated(name: &str, cells: Vec<String>, genes: Vec<String>, counts: Array2<f32>) -> Self {
+        Self {
+            name: name.into(),
+            format: "simulated",
+            cells,
+            genes: GeneNames { names: genes, ids: None },
+            values: ValueKind::Counts,
+            annotations: Annotations::default(),
+            image: None,
+            spot_diameter: None,
+            choices: Vec::new(),
+            notes: Vec::new(),
+            files: Vec::new(),
+            matrix: Box::new(counts),
+            scale: Scale::Linear,
+        }
+    }
+
+    pub fn with_labels(mut self, column: &str, labels: &Labels) -> Self {
+        self.annotations.add_text(column, labels.iter());
+        self
+    }
+
+    pub fn with_positions(mut self, positions: Positions, image: TissueImage) -> Self {
+        self.annotations.positions = Some(positions);
+        Self { image: Some(image), ..self }
+    }
+
+    pub fn error(&self, problem: Problem) -> ReadError {
+        problem.in_file(&self.name)
+    }
+
+    /// The values as they are stored, a block at a time, each with the share read so far.
+    pub fn stored_blocks(&self) -> Result<impl Iterator<Item = Result<(Vec<Triplet>, f32), ReadError>>, ReadError> {
+        let blocks = self.matrix.blocks().map_err(|problem| self.error(problem))?;
+        Ok(blocks.map(|block| {
+            let block = block.map_err(|problem| self.error(problem))?;
+            let inside =
+                |at: &Triplet| (at.cell as usize) < self.cells.len() && (at.gene as usize) < self.genes.names.len();
+            if !block.triplets.iter().all(inside) {
+                return Err(self.error(unusable!("its matrix is damaged: a value lies outside its rows or columns.")));
+            }
+            Ok((block.triplets, block.done))
+        }))
+    }
+
+    /// As [`Self::stored_blocks`], with any log undone and every value checked to be a possible count.
+    pub fn count_blocks(&self) -> Result<impl Iterator<Item = Result<(Vec<Triplet>, f32), ReadError>>, ReadError> {
+        self.check_values()?;
+        Ok(self.stored_blocks()?.map(|block| {
+            let (mut triplets, done) = block?;
+            for Triplet { cell, gene, value } in &mut triplets {
+                let stored = std::mem::replace(value, self.scale.undo(*value));
+                if !(0.0..1e30).contains(value) {
+                    let (gene, cell) = (&self.genes.names[*gene as usize], &self.cells[*cell as usize]);
+                    let (gene, cell) = (text::excerpt(gene), text::excerpt(cell));
+                    return Err(self.error(unusable!("{gene} in {cell} is {stored}, which cannot be a count.")));
+                }
+            }
+            Ok((triplets, done))
+        }))
+    }
+
+    pub fn check_values(&self) -> Result<(), ReadError> {
+        if self.values == ValueKind::Scaled {
+            return Err(self.error(unusable!(
+                "its values are scaled (some are negative), and counts cannot be recovered from them. \
+                 Use a file or layer with the raw counts."
+            )));
+        }
+        Ok(())
+    }
+
+    /// The first choice that the user still has to make.
+    pub fn open_choice(&self) -> Option<&Choice> {
+        self.choices.iter().find(|choice| choice.chosen.is_none())
+    }
+}
+
+/// Proposes the first layer of the kind nearest to counts.
+fn choose_layer(
+    mut layers: Vec<Layer>,
+    chooser: &mut Chooser,
+    notes: &mut Vec<String>,
+) -> Result<(Layer, Sample), Problem> {
+    if layers.is_empty() {
+        return Err(unusable!("it holds no expression matrix."));
+    }
+    let mut samples = Vec::new();
+    let chosen = chooser.pick(Topic::Layer, layers.iter().map(|layer| layer.name.clone()).collect(), || {
+        let rank = |sample: &Sample| (sample.is_empty(), sample.kind());
+        for layer in &layers {
+            samples.push(Sample::of(&*layer.matrix)?);
+            if samples.last().map(rank) == Some((false, ValueKind::Counts)) {
+                break;
+            }
+        }
+        Ok((0..samples.len()).min_by_key(|&index| rank(&samples[index])))
+    })?;
+    if layers.len() > 1 {
+        notes.push(format!("Of its {} matrices, \"{}\" is used.", layers.len(), text::excerpt(&layers[chosen].name)));
+    }
+    let layer = layers.swap_remove(chosen);
+    let sample = if chosen < samples.len() { samples.swap_remove(chosen) } else { Sample::of(&*layer.matrix)? };
+    Ok((layer, sample))
+}
+
+fn choose_scale(sample: &Sample, chooser: &mut Chooser, notes: &mut Vec<String>) -> Result<Scale, Problem> {
+    let recognised = match sample.kind() {
+        ValueKind::Counts | ValueKind::Scaled => return Ok(Scale::Linear),
+        ValueKind::Linear => Some(Scale::Linear),
+        ValueKind::Log => sample.scale(),
+    };
+    let options = Scale::NAMED.map(|(name, _)| name.to_owned()).to_vec();
+    let propose = || Ok(Scale::NAMED.iter().position(|&(_, scale)| Some(scale) == recognised));
+    let (name, scale) = Scale::NAMED[chooser.pick(Topic::Values, options, propose)?];
+    if chooser.asked.last().is_some_and(|choice| choice.chosen.is_some()) {
+        notes.push(match scale {
+            Scale::Linear => "Its values are not whole numbers. They are used as they are.".into(),
+            Scale::Log(_) => format!("Its values are logged, as {name}(1 + x). The log is undone."),
+        });
+    }
+    Ok(scale)
+}
+
+/// The second cell of a name becomes "name #2".
+fn make_distinct(cells: &mut [String], notes: &mut Vec<String>) {
+    let mut seen = HashSet::new();
+    let repeats: Vec<_> = (0..cells.len()).filter(|&cell| !seen.insert(cells[cell].as_str())).collect();
+    let mut copies = HashMap::new();
+    let mut rename = |cell: usize| {
+        let copy = copies.entry(&cells[cell]).or_insert(1);
+        loop {
+            *copy += 1;
+            let name = format!("{} #{copy}", cells[cell]);
+            if !seen.contains(name.as_str()) {
+                return name;
+            }
+        }
+    };
+    let renamed: Vec<_> = repeats.iter().map(|&cell| rename(cell)).collect();
+    if !renamed.is_empty() {
+        let (count, examples) = (text::count(renamed.len(), "repeated name"), text::some_of(&renamed, 3));
+        notes.push(format!("{count} of cells or spots got a number: {examples}."));
+    }
+    repeats.into_iter().zip(renamed).for_each(|(cell, name)| cells[cell] = name);
+}

@@ -1,0 +1,228 @@
+//! Bounded reads from HDF5 files, for the formats built on them.
+
+use std::sync::Arc;
+
+use hdf5_pure::{
+    DType, Dataset, File, FileAccessProperties, FormatError, Group, MetadataCacheConfig, VlenStringReadOptions,
+};
+
+use super::error::{unusable, within};
+use super::matrix::{BLOCK, Block, Blocks, MatrixSource, RowStarts, RowsAre};
+use super::{Bytes, InputFile, Problem};
+use crate::data::limits;
+
+pub const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
+/// Deflate reaches about 1,000 to 1, so a claim beyond this many times the file's size is false.
+const MOST_COMPRESSION: u64 = 2_000;
+
+struct Source(Arc<dyn Bytes>);
+
+impl hdf5_pure::Source for Source {
+    fn len(&self) -> u64 {
+        self.0.size()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<(), FormatError> {
+        let end = offset.saturating_add(buffer.len() as u64);
+        if end > self.len() {
+            return Err(FormatError::UnexpectedSourceEof { expected: end, available: self.len() });
+        }
+        self.0.read_at(offset, buffer).map_err(|error| FormatError::Source(error.to_string()))
+    }
+}
+
+/// A group, and the size of its file.
+#[derive(Clone)]
+pub struct Node {
+    pub group: Group,
+    file_size: u64,
+}
+
+pub fn open(file: &InputFile) -> Result<Node, Problem> {
+    let bytes = file.seekable()?;
+    let file_size = bytes.size();
+    let options = FileAccessProperties::new().with_metadata_cache(MetadataCacheConfig::new(16 << 20));
+    Ok(Node { group: File::from_source_with_options(Source(bytes), options)?.root(), file_size })
+}
+
+impl Node {
+    /// The names of the groups and arrays inside, sorted.
+    pub fn children(&self) -> Result<Vec<String>, Problem> {
+        let mut names = [self.group.groups()?, self.group.datasets()?].concat();
+        names.sort();
+        Ok(names)
+    }
+
+    /// `None` if there is no such group. A damaged one is an error.
+    pub fn group(&self, name: &str) -> Result<Option<Self>, Problem> {
+        if !self.group.groups()?.iter().any(|child| child == name) {
+            return Ok(None);
+        }
+        Ok(Some(Self { group: self.group.group(name)?, file_size: self.file_size }))
+    }
+
+    /// `None` if there is no such array. A damaged one is an error.
+    pub fn array(&self, name: &str) -> Result<Option<Array>, Problem> {
+        if !self.group.datasets()?.iter().any(|child| child == name) {
+            return Ok(None);
+        }
+        let dataset = self.group.dataset(name)?;
+        Ok(Some(Array { shape: dataset.shape()?, dataset, file_size: self.file_size }))
+    }
+
+    pub fn required(&self, name: &str) -> Result<Array, Problem> {
+        self.array(name)?.ok_or_else(|| unusable!("the array \"{name}\" is missing from it."))
+    }
+
+    pub fn text_attribute(&self, name: &str) -> Result<Option<String>, Problem> {
+        Ok(self.group.attrs()?.get(name).and_then(|value| value.as_str().map(String::from)))
+    }
+}
+
+pub struct Array {
+    pub dataset: Dataset,
+    pub shape: Vec<u64>,
+    file_size: u64,
+}
+
+impl Array {
+    pub fn len(&self) -> u64 {
+        self.shape.iter().fold(1, |product, &side| side.saturating_mul(product))
+    }
+
+    /// Whether `elements` of this array are safe to read at once.
+    fn check(&self, elements: u64) -> Result<(), Problem> {
+        for filter in self.dataset.filters()? {
+            let name = match filter.get() {
+                // Deflate, shuffle, Fletcher-32, scale-offset and LZF.
+                1..=3 | 6 | 32_000 => continue,
+                4 => "szip".into(),
+                307 => "bzip2".into(),
+                32_001 | 32_026 => "Blosc".into(),
+                32_004 => "LZ4".into(),
+                32_015 => "Zstandard".into(),
+                other => format!("number {other}"),
+            };
+            return Err(unusable!(
+                "it is compressed with the HDF5 filter {name}, which cannot be read here. \
+                 Save it with gzip or LZF compression, or none."
+            ));
+        }
+        let element_size = self.dataset.element_size()?;
+        let chunk = self.dataset.chunk_shape()?.unwrap_or_default().into_iter().fold(1, u64::saturating_mul);
+        let [whole, at_once] = [self.len(), elements.max(chunk)].map(|count| count.saturating_mul(element_size));
+        within(at_once, limits::WHOLE_BYTES, "bytes in one array")?;
+        if whole.max(at_once) > self.file_size.saturating_mul(MOST_COMPRESSION) {
+            return Err(unusable!("this HDF5 file is damaged: an array is larger than the file could hold."));
+        }
+        Ok(())
+    }
+
+    pub fn is_text(&self) -> Result<bool, Problem> {
+        Ok(matches!(self.dataset.dtype()?, DType::String | DType::VariableLengthString))
+    }
+
+    pub fn is_numeric(&self) -> Result<bool, Problem> {
+        use DType::*;
+        Ok(matches!(self.dataset.dtype()?, F32 | F64 | I8 | I16 | I32 | I64 | U8 | U16 | U32 | U64 | Enum(_)))
+    }
+
+    pub fn bytes(&self) -> Result<Vec<u8>, Problem> {
+        self.check(self.len())?;
+        Ok(self.dataset.read_raw()?)
+    }
+
+    pub fn numbers(&self) -> Result<Vec<f64>, Problem> {
+        self.check(self.len())?;
+        within(self.len(), limits::WHOLE_BYTES / 8, "numbers in one array")?;
+        Ok(self.dataset.read_f64()?)
+    }
+
+    /// Numbers are spelled out.
+    pub fn strings(&self) -> Result<Vec<String>, Problem> {
+        within(self.len(), limits::CELLS, "names in one list")?;
+        self.check(self.len())?;
+        Ok(match self.dataset.dtype()? {
+            _ if self.len() == 0 => Vec::new(),
+            DType::String => self.dataset.read_string()?,
+            DType::VariableLengthString => {
+                let most_bytes = self.file_size.min(limits::WHOLE_BYTES) as usize;
+                self.dataset.read_vlen_strings(VlenStringReadOptions::new().with_max_payload_bytes(most_bytes))?
+            }
+            _ => self.numbers()?.iter().map(f64::to_string).collect(),
+        })
+    }
+}
+
+/// A matrix stored as `data`, `indices` and `indptr`.
+pub struct CompressedMatrix {
+    starts: RowStarts,
+    columns: Array,
+    values: Array,
+    rows_are: RowsAre,
+}
+
+impl CompressedMatrix {
+    /// `rows_are` says what `indptr` runs over.
+    pub fn open(node: &Node, rows_are: RowsAre, cells_and_genes: [usize; 2]) -> Result<Self, Problem> {
+        let (columns, values) = (node.required("indices")?, node.required("data")?);
+        let starts = node.required("indptr")?.numbers()?.into_iter().map(|start| start as u64).collect();
+        let stored = if columns.shape == values.shape && values.shape.len() == 1 { values.len() } else { 0 };
+        let starts = RowStarts::new(starts, rows_are.order(cells_and_genes)[0], stored)?;
+        Ok(Self { starts, columns, values, rows_are })
+    }
+}
+
+impl MatrixSource for CompressedMatrix {
+    fn blocks(&self) -> Result<Blocks<'_>, Problem> {
+        self.columns.check(self.columns.len().min(BLOCK as u64))?;
+        self.values.check(self.values.len().min(BLOCK as u64))?;
+        Ok(Box::new(self.starts.ranges().map(|range| {
+            let columns = self.columns.dataset.read_i64_rows(range.start, range.end - range.start)?;
+            let values = self.values.dataset.read_f32_rows(range.start, range.end - range.start)?;
+            let columns = columns.into_iter().map(|column| u32::try_from(column).unwrap_or(u32::MAX));
+            Ok(self.starts.block(self.rows_are, range.start, columns.zip(values)))
+        })))
+    }
+}
+
+pub struct DenseMatrix {
+    array: Array,
+    rows_are: RowsAre,
+}
+
+impl DenseMatrix {
+    pub fn open(array: Array, rows_are: RowsAre, cells_and_genes: [usize; 2]) -> Result<Self, Problem> {
+        if array.shape != rows_are.order(cells_and_genes).map(|side| side as u64) {
+            return Err(unusable!("the shape of its matrix does not fit its lists of cells and genes."));
+        }
+        Ok(Self { array, rows_are })
+    }
+}
+
+impl MatrixSource for DenseMatrix {
+    /// Blocks are made of whole chunks, so that none is decompressed twice.
+    fn blocks(&self) -> Result<Blocks<'_>, Problem> {
+        let [rows, columns] = [self.array.shape[0], self.array.shape[1]];
+        let [chunk_rows, chunk_columns] = match self.array.dataset.chunk_shape()?.as_deref() {
+            Some(&[rows, columns]) => [rows.max(1), columns.max(1)],
+            _ => [1, columns.max(1)],
+        };
+        let width = (4 * BLOCK as u64 / chunk_rows).max(1).next_multiple_of(chunk_columns).min(columns).max(1);
+        let height = (4 * BLOCK as u64 / width).max(1).next_multiple_of(chunk_rows).min(rows).max(1);
+        self.array.check(height * width)?;
+        let corners = (0..rows)
+            .step_by(height as usize)
+            .flat_map(move |top| (0..columns).step_by(width as usize).map(move |left| [top, left]));
+        Ok(Box::new(corners.map(move |[top, left]| {
+            let size = [height.min(rows - top), width.min(columns - left)];
+            let values = self.array.dataset.read_f32_region(&[top, left], &size)?;
+            let read = top * columns + size[0] * (left + size[1]);
+            let mut block = Block { done: read as f32 / self.array.len() as f32, ..Block::default() };
+            for (row, values) in (top as u32..).zip(values.chunks(size[1] as usize)) {
+                (left as u32..).zip(values).for_each(|(column, &value)| block.push(self.rows_are, row, column, value));
+            }
+            Ok(block)
+        })))
+    }
+}

@@ -1,0 +1,35 @@
+//! Tissue images, which are kept as PNG for the browser to draw.
+
+use super::error::unusable;
+use super::{InputFile, Problem};
+use crate::data::{TissueImage, limits};
+
+pub(super) const MOST_SIDE: u64 = limits::IMAGE_SIDE as u64;
+/// An image stored as an array passes through eight bytes a value.
+pub(super) const MOST_ARRAY_VALUES: u64 = 50_000_000;
+const MOST_BYTES: u64 = 200_000_000;
+
+/// Decodes every row, so that a damaged image is named now and does not leave a blank map later.
+pub(super) fn read_png(file: &InputFile, scale: f32) -> Result<TissueImage, Problem> {
+    let damaged = |error: png::DecodingError| unusable!("this is not a sound PNG image ({error}).");
+    let png = file.whole(MOST_BYTES)?;
+    let mut decoder = png::Decoder::new(std::io::Cursor::new(&png));
+    let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
+    super::error::within(width.max(height).into(), MOST_SIDE, "pixels along one side")?;
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    while reader.next_row().map_err(damaged)?.is_some() {}
+    drop(reader);
+    Ok(TissueImage { png, width, height, scale })
+}
+
+/// `None` unless `rgb` has three bytes for each pixel.
+pub fn encode([width, height]: [usize; 2], rgb: &[u8], scale: f32) -> Option<TissueImage> {
+    let (width, height, mut png) = (width as u32, height as u32, Vec::new());
+    let mut encoder = png::Encoder::new(&mut png, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    let mut writer = encoder.write_header().ok()?;
+    writer.write_image_data(rgb).ok()?;
+    writer.finish().ok()?;
+    Some(TissueImage { png, width, height, scale })
+}

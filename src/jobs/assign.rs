@@ -1,0 +1,106 @@
+//! Works out what dropped files are: a reference, a slide, or additions to one already there.
+
+use super::reporter::Reporter;
+use super::{Host, Input, JobError, Reply, Role, Session, Setup, Source};
+use crate::data::{Monitor, Stage, text};
+use crate::formats::{self, Dataset, Topic};
+
+/// Of a drop with more samples than this, the user picks among the rest.
+const MOST_SAMPLES_TRIED: usize = 8;
+
+/// Positive for what looks like a slide, negative for what looks like a reference.
+fn leaning(dataset: &Dataset) -> i32 {
+    let name = dataset.name.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+    let named = |words: &[&str]| i32::from(words.iter().any(|word| name.contains(word)));
+    let placed = i32::from(dataset.annotations.positions().is_some());
+    let labelled = i32::from(dataset.annotations.likely_cell_types().is_some());
+    4 * i32::from(dataset.image.is_some()) + 3 * placed - 2 * labelled
+        + 2 * named(&["spatial", "slide", "visium", "spot"])
+        - 2 * named(&["ref", "atlas", "scrna", "snrna", "cells"])
+}
+
+impl Session {
+    pub(super) async fn assign(
+        &mut self,
+        mut setup: Setup,
+        places: &[usize],
+        role: Option<Role>,
+        host: &impl Host,
+    ) -> Result<Reply, JobError> {
+        let monitor = Reporter::new(host);
+        monitor.advance(Stage::Opening, 0.0).await?;
+        let whole_drop = Input::from(Source::Files(places.to_vec()));
+        let mut problems = Vec::new();
+        if self.attach(&mut setup, places, role, &mut problems) {
+            return Ok(Reply::Added { setup: setup.into(), problems });
+        }
+
+        let samples = formats::sample_names(&self.files_at(places));
+        let mut inputs: Vec<_> = (samples.iter().take(MOST_SAMPLES_TRIED))
+            .map(|sample| Input { answers: [(Topic::Sample, sample.clone())].into(), ..whole_drop.clone() })
+            .collect();
+        if inputs.is_empty() {
+            // Opening it gives the reason.
+            inputs.push(whole_drop);
+        }
+        let mut opened = Vec::new();
+        for (index, input) in inputs.iter().enumerate() {
+            monitor.advance(Stage::Opening, index as f32 / inputs.len() as f32).await?;
+            match self.open(input) {
+                Ok(dataset) => opened.push((leaning(&dataset), input)),
+                Err(error) => problems.push(error.to_string()),
+            }
+        }
+
+        let reference = opened.iter().min_by_key(|(leaning, _)| *leaning).copied();
+        let slide = opened.iter().rev().max_by_key(|(leaning, _)| *leaning).copied();
+        if let Some(((least, reference), (most, slide))) = reference.zip(slide) {
+            let roles: &[_] = match role {
+                Some(role) => &[role],
+                None if least < most && least <= 0 && most >= 0 => &Role::BOTH,
+                None if most > 0 || most == 0 && setup.reference.is_some() => &[Role::Slide],
+                None => &[Role::Reference],
+            };
+            for &role in roles {
+                setup.replace(role, Some(if role == Role::Slide { slide } else { reference }.clone()));
+            }
+        }
+        Ok(Reply::Added { setup: setup.into(), problems })
+    }
+
+    /// Offers files that hold no sample of their own to the inputs that are there. Says whether
+    /// that settled them.
+    fn attach(&mut self, setup: &mut Setup, places: &[usize], role: Option<Role>, problems: &mut Vec<String>) -> bool {
+        let added = self.files_at(places);
+        if !formats::sample_names(&added).is_empty() {
+            return false;
+        }
+        let mut settled = false;
+        for role in Role::BOTH.into_iter().filter(|&each| role.is_none_or(|role| role == each)) {
+            let Some(Input { source: Source::Files(present), answers }) = setup.input(role).cloned() else { continue };
+            let replaced = |place: &usize| added.iter().any(|new| new.name() == self.files[*place].name());
+            let all = present.into_iter().filter(|place| !replaced(place)).chain(places.iter().copied()).collect();
+            let input = Input { source: Source::Files(all), answers };
+            let is_new = |path: &str| added.iter().any(|new| new.path == path);
+            match self.open(&input) {
+                Ok(dataset) if dataset.files.iter().any(|file| is_new(&file.path)) => {
+                    *setup.input_mut(role) = Some(input);
+                    settled = true;
+                }
+                Err(error) if is_new(&error.file) => {
+                    problems.push(error.to_string());
+                    return true;
+                }
+                _ => {}
+            }
+        }
+        if !settled && added.iter().all(|file| file.path.to_ascii_lowercase().ends_with(".png")) {
+            let names = text::some_of(added.iter().map(|file| file.name()), 3);
+            problems.push(format!(
+                "{names}: an image is used with a slide that has positions, under the name that Space Ranger gave it."
+            ));
+            return true;
+        }
+        settled
+    }
+}

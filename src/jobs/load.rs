@@ -1,0 +1,64 @@
+//! The passes over whole files: counts into memory, and checksums.
+
+use std::io::Read;
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::JobError;
+use crate::data::{Counts, CountsBuilder, Monitor, Stage, limits};
+use crate::formats::{Dataset, InputFile, Problem};
+
+/// Streams the matrix and keeps the counts of `cells`, under the names `genes`.
+pub(super) async fn read_counts(
+    dataset: &Dataset,
+    cells: Vec<usize>,
+    genes: &[String],
+    stage: Stage,
+    monitor: &impl Monitor,
+) -> Result<Counts, JobError> {
+    monitor.advance(stage, 0.0).await?;
+    let mut builder = CountsBuilder::new(&dataset.cells, cells, genes);
+    for block in dataset.count_blocks()? {
+        let (triplets, done) = block?;
+        triplets.iter().for_each(|at| builder.add(at.cell as usize, at.gene as usize, at.value));
+        if builder.held() > limits::HELD_COUNTS {
+            let found = (builder.held() as f64 / f64::from(done)) as u64;
+            let what = "non-zero counts or so";
+            return Err(dataset.error(Problem::TooLarge { what, found, limit: limits::HELD_COUNTS }).into());
+        }
+        monitor.advance(stage, done).await?;
+    }
+    let counts = builder.finish();
+    if counts.cells() == 0 {
+        return Err(dataset.error(Problem::Unusable("none of the chosen cells or spots has a count.".into())).into());
+    }
+    Ok(counts)
+}
+
+#[derive(Serialize)]
+pub(super) struct Checksum {
+    /// Without its folders, which may say more than the user wants to share.
+    name: String,
+    bytes: u64,
+    sha256: String,
+}
+
+pub(super) async fn checksums(files: &[InputFile], monitor: &impl Monitor) -> Result<Vec<Checksum>, JobError> {
+    const CHUNK: u64 = 8 << 20;
+    let total: u64 = files.iter().map(InputFile::size).sum();
+    let (mut checksums, mut buffer, mut done) = (Vec::new(), vec![0; CHUNK as usize], 0);
+    for file in files {
+        let (mut hasher, mut reader) = (Sha256::new(), file.stored());
+        for start in (0..file.size()).step_by(CHUNK as usize) {
+            monitor.advance(Stage::Checksums, (done + start) as f32 / total as f32).await?;
+            let chunk = &mut buffer[..CHUNK.min(file.size() - start) as usize];
+            reader.read_exact(chunk).map_err(|error| Problem::Io(error).in_file(&file.path))?;
+            hasher.update(chunk);
+        }
+        done += file.size();
+        let sha256 = format!("{:x}", hasher.finalize());
+        checksums.push(Checksum { name: file.name().into(), bytes: file.size(), sha256 });
+    }
+    Ok(checksums)
+}

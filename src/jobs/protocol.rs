@@ -1,0 +1,87 @@
+//! What can be asked of a session, and what comes back.
+
+use serde::{Deserialize, Serialize};
+
+use super::{MapResult, Preview, Role, Setup, SpatialRequest};
+use crate::data::{Cancelled, LossPoint, Stage};
+use crate::formats::{Choice, ReadError};
+use crate::spatial::{Settings, SettingsError, SpatialError};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Works newly dropped files into a setup, as `role` if the user named one.
+    Add {
+        setup: Setup,
+        files: Vec<usize>,
+        role: Option<Role>,
+    },
+    Check(Setup),
+    /// The settings that suit [`Setup::example`].
+    ExampleSettings,
+    Spatial(Box<SpatialRequest>),
+    /// Stops the request in hand. It has no reply of its own.
+    Cancel,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Reply {
+    /// The inputs that the files changed. A file that could not be used is among the problems.
+    Added {
+        setup: Box<Setup>,
+        problems: Vec<String>,
+    },
+    Checked(Box<Preview>),
+    Settings(Box<Settings>),
+    Mapped(Box<MapResult>),
+    Failed(String),
+    Cancelled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub stage: Stage,
+    pub done: f32,
+    /// Of this stage, or of both training stages. `None` until there is a rate to go by.
+    pub seconds_left: Option<f32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Event {
+    Progress(Progress),
+    Loss(LossPoint),
+    Note(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum FromWorker {
+    Ready { threads: bool },
+    Event(Event),
+    Reply(Reply),
+    Crashed(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum JobError {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error("{file}: {}. Choose the {}.", .choice.topic.reason(), .choice.topic.key())]
+    OpenChoice { role: Role, file: String, choice: Choice },
+    /// The inputs do not make a run. A whole sentence.
+    #[error("{0}")]
+    Setup(String),
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error(transparent)]
+    Spatial(SpatialError),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+impl From<SpatialError> for JobError {
+    fn from(error: SpatialError) -> Self {
+        match error {
+            SpatialError::Cancelled(cancelled) => cancelled.into(),
+            error => Self::Spatial(error),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Runs a session in a web worker. A message from the page is `[request, new files]`, each file
+//! being `[path, File]`.
+
+use std::cell::{Cell, RefCell};
+use std::io;
+use std::rc::Rc;
+
+use js_sys::{Array, Promise, Uint8Array};
+use send_wrapper::SendWrapper;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{DedicatedWorkerGlobalScope, File, FileReaderSync, MessageChannel, MessageEvent};
+
+use super::{Event, FromWorker, Host, Request, Session};
+use crate::data::Cancelled;
+use crate::formats::{Bytes, InputFile};
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(message: &FromWorker) {
+    let message = serde_wasm_bindgen::to_value(message).expect("every message can be serialised");
+    scope().post_message(&message).expect("every message can be cloned");
+}
+
+/// Only the thread that coordinates reads files, which `SendWrapper` checks.
+struct BrowserFile(SendWrapper<File>);
+
+impl Bytes for BrowserFile {
+    fn size(&self) -> u64 {
+        self.0.size() as u64
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        let range = self.0.slice_with_f64_and_f64(offset as f64, offset as f64 + buffer.len() as f64);
+        let bytes = range.and_then(|range| FileReaderSync::new()?.read_as_array_buffer(&range));
+        match bytes.map(|bytes| Uint8Array::new(&bytes)) {
+            Ok(bytes) if bytes.length() as usize == buffer.len() => {
+                bytes.copy_to(buffer);
+                Ok(())
+            }
+            _ => Err(io::Error::other("it was moved or changed after it was added; add it again")),
+        }
+    }
+}
+
+struct WorkerHost {
+    cancelled: Cell<bool>,
+    channel: MessageChannel,
+}
+
+impl Host for WorkerHost {
+    fn emit(&self, event: Event) {
+        post(&FromWorker::Event(event));
+    }
+
+    /// A message to oneself ends the task without the delay that browsers add to timers.
+    async fn pause(&self) -> Result<(), Cancelled> {
+        let echo = Promise::new(&mut |resolve, _| self.channel.port1().set_onmessage(Some(&resolve)));
+        self.channel.port2().post_message(&JsValue::NULL).expect("null can be cloned");
+        JsFuture::from(echo).await.expect("the echo is never rejected");
+        if self.cancelled.get() { Err(Cancelled) } else { Ok(()) }
+    }
+}
+
+/// Answers the page, which sends one request at a time, from now on.
+pub fn serve() {
+    std::panic::set_hook(Box::new(|panic| post(&FromWorker::Crashed(panic.to_string()))));
+    let channel = MessageChannel::new().expect("workers have message channels");
+    let host = Rc::new(WorkerHost { cancelled: Cell::new(false), channel });
+    let idle_session = Rc::new(RefCell::new(Session::default()));
+    let receive = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
+        let message: Array = message.data().unchecked_into();
+        let request = serde_wasm_bindgen::from_value(message.get(0)).expect("the page sends requests");
+        host.cancelled.set(matches!(request, Request::Cancel));
+        if host.cancelled.get() {
+            return;
+        }
+        let (host, idle_session, mut session) = (Rc::clone(&host), Rc::clone(&idle_session), idle_session.take());
+        session.add_files(Array::from(&message.get(1)).iter().map(|entry| {
+            let entry: Array = entry.unchecked_into();
+            let file = BrowserFile(SendWrapper::new(entry.get(1).unchecked_into()));
+            InputFile::new(entry.get(0).as_string().unwrap_or_default(), file)
+        }));
+        wasm_bindgen_futures::spawn_local(async move {
+            let reply = session.answer(request, &*host).await;
+            idle_session.replace(session);
+            post(&FromWorker::Reply(reply));
+        });
+    });
+    scope().set_onmessage(Some(receive.into_js_value().unchecked_ref()));
+    post(&FromWorker::Ready { threads: cfg!(feature = "threads") });
+}

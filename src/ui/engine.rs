@@ -1,0 +1,161 @@
+//! The page's end of the worker. A worker that crashes, or is slow to cancel, is replaced.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures_channel::mpsc;
+use futures_util::StreamExt;
+use futures_util::lock::Mutex;
+use js_sys::Array;
+use leptos::prelude::{document, set_timeout};
+use wasm_bindgen::prelude::*;
+use web_sys::{MessageEvent, Url, Worker, WorkerOptions, WorkerType};
+
+use super::browser;
+use super::dropped::Dropped;
+use crate::jobs::{FromWorker, Reply, Request};
+
+const PATIENCE_TO_CANCEL: Duration = Duration::from_millis(600);
+
+struct Connection {
+    worker: Worker,
+    messages: mpsc::UnboundedReceiver<FromWorker>,
+    sender: mpsc::UnboundedSender<FromWorker>,
+    ready: bool,
+    files_sent: usize,
+    url: String,
+    _listeners: [Closure<dyn Fn(MessageEvent)>; 2],
+}
+
+impl Connection {
+    fn open() -> Result<Self, JsValue> {
+        // A worker started from a blob inherits the page's content security policy.
+        let script = Url::new_with_base("worker.js", &document().base_uri()?.unwrap_or_default())?.href();
+        let url = Url::create_object_url_with_blob(&browser::blob(
+            format!("import {script:?};").as_bytes(),
+            "text/javascript",
+        )?)?;
+        let options = WorkerOptions::new();
+        options.set_type(WorkerType::Module);
+        let worker = Worker::new_with_options(&url, &options)?;
+
+        let (sender, messages) = mpsc::unbounded();
+        let forward = |read: fn(MessageEvent) -> FromWorker| {
+            let sender = sender.clone();
+            Closure::new(move |event| _ = sender.unbounded_send(read(event)))
+        };
+        let listeners = [
+            forward(|event| {
+                serde_wasm_bindgen::from_value(event.data())
+                    .unwrap_or_else(|error| FromWorker::Crashed(error.to_string()))
+            }),
+            forward(|event| {
+                let message = event.dyn_ref::<web_sys::ErrorEvent>().map(web_sys::ErrorEvent::message);
+                FromWorker::Crashed(message.unwrap_or_else(|| "it could not be loaded".into()))
+            }),
+        ];
+        worker.set_onmessage(Some(listeners[0].as_ref().unchecked_ref()));
+        worker.set_onerror(Some(listeners[1].as_ref().unchecked_ref()));
+        Ok(Self { worker, messages, sender, ready: false, files_sent: 0, url, _listeners: listeners })
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.worker.set_onmessage(None);
+        self.worker.set_onerror(None);
+        self.worker.terminate();
+        _ = Url::revoke_object_url(&self.url);
+    }
+}
+
+fn post(worker: &Worker, request: &Request, files: &Array) -> Result<(), JsValue> {
+    worker.post_message(&Array::of2(&serde_wasm_bindgen::to_value(request)?, files))
+}
+
+/// The request in hand.
+struct Current {
+    worker: Worker,
+    sender: mpsc::UnboundedSender<FromWorker>,
+    cancelled: Cell<bool>,
+}
+
+pub struct Engine {
+    /// Locked for the length of a request.
+    connection: Mutex<Option<Connection>>,
+    current: RefCell<Option<Rc<Current>>>,
+    files: RefCell<Dropped>,
+    listen: Box<dyn Fn(FromWorker)>,
+}
+
+impl Engine {
+    /// Starts loading the worker. `listen` hears all that is not a reply.
+    pub fn start(listen: impl Fn(FromWorker) + 'static) -> Self {
+        let connection = Mutex::new(Connection::open().ok());
+        Self { connection, current: RefCell::default(), files: RefCell::default(), listen: Box::new(listen) }
+    }
+
+    /// Returns the places by which requests name these files.
+    pub fn add_files(&self, files: Dropped) -> Vec<usize> {
+        let mut all = self.files.borrow_mut();
+        let first = all.len();
+        all.extend(files);
+        (first..all.len()).collect()
+    }
+
+    /// The request is made when its turn comes, from the state of the page then.
+    pub async fn ask(&self, request: impl FnOnce() -> Request) -> Reply {
+        let mut slot = self.connection.lock().await;
+        let outcome = async {
+            let mut connection = slot.take().map_or_else(Connection::open, Ok)?;
+            let reply = self.exchange(&mut connection, request()).await?;
+            *slot = Some(connection);
+            Ok(reply)
+        };
+        let outcome: Result<_, JsValue> = outcome.await;
+        let cancelled = self.current.take().is_some_and(|current| current.cancelled.get());
+        match outcome {
+            _ if cancelled => Reply::Cancelled,
+            Ok(reply) => reply,
+            Err(error) => Reply::Failed(format!(
+                "The engine stopped: {}. Very large inputs can exhaust the browser's memory. \
+                 Your inputs and results are kept.",
+                browser::describe(&error)
+            )),
+        }
+    }
+
+    async fn exchange(&self, connection: &mut Connection, request: Request) -> Result<Reply, JsValue> {
+        let (worker, sender) = (connection.worker.clone(), connection.sender.clone());
+        self.current.replace(Some(Rc::new(Current { worker, sender, cancelled: Cell::new(false) })));
+        let mut request = Some(request);
+        loop {
+            if let Some(request) = request.take_if(|_| connection.ready) {
+                let files = self.files.borrow();
+                let unsent = files[connection.files_sent..].iter().map(|(path, file)| Array::of2(&path.into(), file));
+                post(&connection.worker, &request, &unsent.collect())?;
+                connection.files_sent = files.len();
+            }
+            match connection.messages.next().await.expect("the connection holds a sender") {
+                FromWorker::Reply(reply) => return Ok(reply),
+                FromWorker::Crashed(cause) => return Err(js_sys::Error::new(&cause).into()),
+                message => {
+                    connection.ready = true;
+                    (self.listen)(message);
+                }
+            }
+        }
+    }
+
+    pub fn cancel(&self) {
+        let Some(current) = self.current.borrow().clone() else { return };
+        current.cancelled.set(true);
+        _ = post(&current.worker, &Request::Cancel, &Array::new());
+        // The request is over if nothing holds it by then.
+        let current = Rc::downgrade(&current);
+        let give_up =
+            move || _ = current.upgrade().map(|late| late.sender.unbounded_send(FromWorker::Crashed(String::new())));
+        set_timeout(give_up, PATIENCE_TO_CANCEL);
+    }
+}

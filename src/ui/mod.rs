@@ -1,0 +1,59 @@
+//! The page. It shows what the worker sends, and holds no science and no parsing.
+
+mod browser;
+mod cell_types;
+mod dropped;
+mod engine;
+mod inputs;
+mod map_canvas;
+mod results;
+mod run;
+mod settings;
+mod state;
+
+use leptos::ev;
+use leptos::prelude::*;
+
+use state::State;
+
+#[component]
+pub fn App() -> impl IntoView {
+    let state = State::new();
+    provide_context(state);
+    // Left alone, the browser would open a file dropped beside the zones in place of the page.
+    window_event_listener(ev::dragover, |event| event.prevent_default());
+    window_event_listener(ev::drop, move |event| inputs::take_drop(state, &event, None));
+    window_event_listener(ev::beforeunload, move |event| {
+        if state.running.get_untracked() {
+            event.prevent_default();
+        }
+    });
+
+    view! {
+        <header>
+            <h1><img src="icon.svg" alt="" width="34" height="34"/>"Unblend"</h1>
+            <p>"Find out which cells make up your tissue. Your files stay on this computer."</p>
+        </header>
+        <main>
+            <fieldset class="setup" disabled=move || state.running.get()>
+                <inputs::Inputs/>
+                <cell_types::CellTypes/>
+                <settings::SettingsForm/>
+            </fieldset>
+            <run::Run/>
+            // Keyed, so that a new result gets new elements and no canvas shows the one before.
+            <For each=move || state.result.get() key=|result| std::sync::Arc::as_ptr(result).addr() let:result>
+                <results::Results result/>
+            </For>
+        </main>
+        <footer>
+            "Unblend " {env!("CARGO_PKG_VERSION")} ". The methods are spSeudoMap, by Bae, Choi and Lee, and CellDART."
+        </footer>
+    }
+}
+
+fn note_list(notes: Vec<String>) -> impl IntoView {
+    (!notes.is_empty()).then(
+        || view! { <ul class="notes">{notes.into_iter().map(|note| view! { <li>{note}</li> }).collect_view()}</ul> },
+    )
+}

@@ -1,0 +1,82 @@
+//! Step 4: Run, Cancel, progress and the loss curve.
+
+use leptos::prelude::*;
+
+use super::note_list;
+use super::state::{Ending, State};
+use crate::data::text;
+use crate::plot::{DOMAIN_COLOUR, FRACTION_COLOUR, loss_curve};
+
+#[component]
+pub fn Run() -> impl IntoView {
+    let state = State::current();
+    let why_not = move || match state.invalid.read().values().next() {
+        Some(error) => Some(error.clone()),
+        None => state
+            .preview
+            .read()
+            .pairing
+            .is_none()
+            .then(|| "A run needs a reference and a slide that go together.".into()),
+    };
+    let ending = move || {
+        state.ending.get().map(|ending| match ending {
+            Ending::Cancelled => view! { <p class="hint">"The run was cancelled."</p> }.into_any(),
+            Ending::Failed(cause) => view! { <p class="problem">{cause}</p> }.into_any(),
+        })
+    };
+    let is_training = Memo::new(move |_| state.running.get() && !state.losses.read().is_empty());
+    view! {
+        <section aria-labelledby="run-title">
+            <h2 id="run-title"><span class="step">"4"</span>"Map the slide"</h2>
+            <Show when=move || state.running.get() fallback=move || view! {
+                <div class="buttons">
+                    <button class="primary" disabled=move || !state.can_run() on:click=move |_| state.run()>"Run"</button>
+                    <span class="hint">{why_not}</span>
+                </div>
+            }>
+                <ProgressBar/>
+                {move || note_list(state.notes.get())}
+            </Show>
+            <div role="alert">{ending}</div>
+            <Show when=move || is_training.get()><LossCurve/></Show>
+            <Show when=move || state.threads.get() == Some(false)>
+                <p class="hint">"This browser or host allows one thread only, so runs on the processor are slower."</p>
+            </Show>
+        </section>
+    }
+}
+
+#[component]
+pub fn ProgressBar() -> impl IntoView {
+    let state = State::current();
+    let stage = Memo::new(move |_| state.progress.get().map_or("Starting", |progress| progress.stage.title()));
+    view! {
+        <div class="progress">
+            <strong role="status">{stage}</strong>
+            <span class="hint time-left">{move || state.progress.get()?.seconds_left.map(text::time_left)}</span>
+            <progress aria-label="Progress" max="1" value=move || state.progress.get().map(|at| at.done).filter(|&done| done > 0.0)/>
+            <button on:click=move |_| state.cancel()>"Cancel"</button>
+        </div>
+    }
+}
+
+#[component]
+fn LossCurve() -> impl IntoView {
+    let state = State::current();
+    let steps = state.settings.with_untracked(|settings| settings.pretraining_steps() + settings.iterations);
+    let key = |[red, green, blue]: [u8; 3], text: &'static str| {
+        view! { <li><span class="swatch" style:background=format!("rgb({red} {green} {blue})")></span>{text}</li> }
+    };
+    view! {
+        <figure class="loss">
+            <div role="img" aria-label="Loss curve" inner_html=move || loss_curve(&state.losses.read(), steps)></div>
+            <figcaption>
+                <ul>
+                    {key(FRACTION_COLOUR, "Error in the pseudospots' fractions. It should fall, then level off.")}
+                    {key(DOMAIN_COLOUR, "Error in telling spots from pseudospots. At 0.69 the two look alike, which is the aim.")}
+                </ul>
+            </figcaption>
+        </figure>
+    }
+}
