@@ -1,0 +1,26 @@
+// Serves dist/ for the tests: at the root with the headers that threads need, and under /plain/ without.
+
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname } from "node:path";
+
+/** @type {Record<string, string>} */
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
+const ISOLATION = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
+
+createServer((request, response) => {
+  const { pathname } = new URL(request.url ?? "/", "http://localhost");
+  const path = pathname.replace(/^\/plain\//, "/").replace(/\/$/, "/index.html");
+  const headers = { "Content-Type": TYPES[extname(path)] ?? "application/octet-stream" };
+  readFile(`dist${path}`).then(
+    (body) =>
+      response.writeHead(200, pathname.startsWith("/plain/") ? headers : { ...headers, ...ISOLATION }).end(body),
+    () => response.writeHead(404).end(),
+  );
+}).listen(Number(process.argv[2]), "127.0.0.1");

@@ -1,0 +1,146 @@
+//! The CPU's products against plain code, and every GPU operation against the CPU's.
+
+mod common;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use common::{assert_close, block_on, gpu, seeded};
+use ndarray::{Array2, s};
+use proptest::prelude::{any, proptest};
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use unblend::compute::*;
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Gather,
+    Product(Transpose, u8),
+    ColumnSums,
+    Norm(Statistics),
+    Dropout,
+    SoftmaxLoss,
+    Adam,
+}
+
+const TRANSPOSES: [Transpose; 3] = [Transpose::Neither, Transpose::Left, Transpose::Right];
+
+/// The lower half of the rows and the last third of the columns are mostly zero.
+fn random(rng: &mut ChaCha8Rng, rows: usize, columns: usize) -> Array2<f32> {
+    Array2::from_shape_fn((rows, columns), |(row, column)| {
+        let density = if 2 * row > rows || 3 * column > 2 * columns { 0.15 } else { 0.95 };
+        if rng.random_bool(density) { rng.random_range(-1.0..1.0) } else { 0.0 }
+    })
+}
+
+/// Runs one operation for two steps on seeded values, and returns its operands afterwards.
+fn run<B: Backend>(backend: &mut B, kind: Kind, [rows, columns, depth]: [usize; 3], seed: u64) -> Vec<Array2<f32>> {
+    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+    let mut operands = Vec::new();
+    let mut add = |backend: &mut B, rows, columns, adjust: fn(f32) -> f32| {
+        operands.push(backend.upload(random(rng, rows, columns).mapv(adjust).view()));
+        operands[operands.len() - 1]
+    };
+    let same = |x| x;
+    let [input, output] = [(); 2].map(|()| add(backend, rows, columns, same));
+    let ops = match kind {
+        Kind::Gather => {
+            let values = Array2::from_shape_fn((depth, columns), |(row, column)| (row * 1000 + column) as f32);
+            let table = backend.table(Arc::new(values));
+            vec![Op::Gather(Gather { table, output, first: rows / 3, count: rows - rows / 3 })]
+        }
+        Kind::Product(transpose, start) => {
+            let mut operand =
+                |side, a, b| if transpose == side { add(backend, b, a, same) } else { add(backend, a, b, same) };
+            let (left, right) = (operand(Transpose::Left, rows, depth), operand(Transpose::Right, depth, columns));
+            let start = [Start::Zero, Start::Bias(add(backend, 1, columns, same)), Start::Output][usize::from(start)];
+            vec![Op::Product(Product { left, right, output, transpose, start, sparse_left: seed % 4 != 0 })]
+        }
+        Kind::ColumnSums => vec![Op::ColumnSums(ColumnSums { input, output: add(backend, 1, columns, same) })],
+        Kind::Norm(statistics) => {
+            let [affine, applied, affine_gradient] = [(); 3].map(|()| add(backend, 2, columns, same));
+            let running = add(backend, 2, columns, |x| x.abs() + 0.1);
+            let forward = NormElu { input, output, affine, running, applied, statistics, epsilon: 0.01 };
+            let gradient = add(backend, rows, columns, |x| x / 20.0);
+            vec![Op::NormElu(forward), Op::NormEluGradient(NormEluGradient { forward, gradient, affine_gradient })]
+        }
+        Kind::Dropout => vec![Op::Dropout(Dropout { input, output, rate: 0.3, salt: 2 })],
+        Kind::SoftmaxLoss => {
+            let logits = add(backend, rows, columns, |x| 30.0 * x);
+            let (targets, log) = (add(backend, rows, columns, |x| x.max(0.0)), add(backend, 3, 2, same));
+            vec![Op::SoftmaxLoss(SoftmaxLoss { logits, targets, gradient: output, weight: 0.6, log, log_column: 1 })]
+        }
+        Kind::Adam => {
+            let (mean, square) = (add(backend, rows, columns, same), add(backend, rows, columns, |x| x * x + 0.01));
+            let (values, gradient) = (output, input);
+            vec![Op::Adam(Adam { values, gradient, mean, square, rate: 0.1, decays: [0.9, 0.999], epsilon: 1e-7 })]
+        }
+    };
+    let mut steps = Steps::new(rows);
+    for correction in [0.3, 0.8] {
+        steps.push(rng.random(), correction).fill_with(|| rng.random_range(0..depth as u32));
+    }
+    let mut program = backend.compile(ops);
+    backend.run(&mut program, &steps);
+    operands.into_iter().map(|matrix| block_on(backend.download(matrix)).unwrap()).collect()
+}
+
+#[test]
+fn cpu_products_match_plain_code() {
+    proptest!(seeded(200), |(shape in [1..200usize, 1..200usize, 1..200usize], side in 0..3usize, start in 0..3u8, seed in any::<u64>())| {
+        let results = run(&mut Cpu::default(), Kind::Product(TRANSPOSES[side], start), shape, seed);
+        let [_, output, left, right, bias] = &results[..] else { panic!() };
+        let product = [|a: &Array2<f32>, b: &Array2<f32>| a.dot(b), |a: &Array2<f32>, b: &Array2<f32>| a.t().dot(b), |a: &Array2<f32>, b: &Array2<f32>| a.dot(&b.t())][side](left, right);
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let [_, before] = [(); 2].map(|()| random(rng, shape[0], shape[1]));
+        let expected = [product.clone(), &product + bias, before + 2.0 * &product];
+        assert_close(output, &expected[usize::from(start)], 2e-5, "product");
+    });
+}
+
+#[test]
+fn every_gpu_operation_matches_the_cpu() {
+    let Some(gpu) = gpu() else { return };
+    let gpu = RefCell::new(gpu);
+    let norms = [Statistics::Batch { momentum: 0.9 }, Statistics::Running].map(Kind::Norm);
+    let products =
+        TRANSPOSES.into_iter().flat_map(|transpose| (0..3).map(move |start| Kind::Product(transpose, start)));
+    let others = [Kind::Gather, Kind::ColumnSums, Kind::Dropout, Kind::SoftmaxLoss, Kind::Adam];
+    for kind in others.into_iter().chain(norms).chain(products) {
+        let compare = |shape, seed| {
+            let on_gpu = run(&mut *gpu.borrow_mut(), kind, shape, seed);
+            for (got, expected) in on_gpu.iter().zip(&run(&mut Cpu::default(), kind, shape, seed)) {
+                assert_close(got, expected, 1e-4, &format!("{kind:?} of {shape:?}"));
+            }
+        };
+        // Single values, one past each tile, and products both with and without slices.
+        for shape in [[1, 1, 1], [65, 63, 17], [257, 9, 1025], [1027, 1029, 3]] {
+            compare(shape, 1);
+        }
+        proptest!(seeded(8), |(shape in [1..300usize, 1..140usize, 1..300usize], seed in any::<u64>())| compare(shape, seed));
+    }
+}
+
+#[test]
+fn dropout_drops_its_share_and_keeps_the_mean() {
+    let results = run(&mut Cpu::default(), Kind::Dropout, [300, 200, 1], 1);
+    let ratios: Vec<_> =
+        results[0].iter().zip(&results[1]).filter(|x| *x.0 != 0.0).map(|(before, after)| after / before).collect();
+    let dropped = ratios.iter().filter(|&&ratio| ratio == 0.0).count() as f32 / ratios.len() as f32;
+    assert_close(&[dropped, ratios.iter().sum::<f32>() / ratios.len() as f32], &[0.3, 1.0], 0.01, "dropout");
+}
+
+#[test]
+fn a_table_may_exceed_one_gpu_buffer_but_a_matrix_may_not() {
+    let Some(mut gpu) = gpu() else { return };
+    let values = Arc::new(Array2::from_shape_fn((35_000, 1_000), |(row, _)| row as f32));
+    let (table, output) = (gpu.table(values), gpu.zeros(4, 1_000));
+    let mut program = gpu.compile(vec![Op::Gather(Gather { table, output, first: 0, count: 4 })]);
+    let (mut steps, picks) = (Steps::new(4), [34_999, 0, 33_553, 33_554]);
+    steps.push(0, 1.0)[..4].copy_from_slice(&picks);
+    gpu.run(&mut program, &steps);
+    assert_eq!(block_on(gpu.download(output)).unwrap().slice(s![.., 999]).to_vec(), picks.map(|pick| pick as f32));
+
+    gpu.zeros(35_000, 1_000);
+    assert!(matches!(block_on(gpu.download(output)), Err(GpuError::TooLarge(140))));
+}
