@@ -38,7 +38,7 @@ export function correlation(a: Table, b: Table, column: string): number {
   return x.reduce((sum, value, i) => sum + value * y[i], 0) / (Math.hypot(...x) * Math.hypot(...y));
 }
 
-export const SHORT_RUN = { Pseudospots: 2000, "Adversarial iterations": 150, "Batch size": 64, "Hidden units": 128 };
+export const SHORT_RUN = { Pseudospots: 2000, "Adversarial iterations": 600, "Batch size": 64, "Hidden units": 128 };
 
 export class App {
   constructor(readonly page: Page) {}

@@ -24,7 +24,7 @@ test("dropped files become maps and fractions on the CPU, as in the command", as
     expect([...fractions.values()].reduce((sum, column) => sum + Number(column.get(spot)), 0)).toBeCloseTo(1, 5);
   }
 
-  const options = `--label cell_type --pseudospots 2000 --iterations 150 --batch-size 64 --hidden-units 128
+  const options = `--label cell_type --pseudospots 2000 --iterations 600 --batch-size 64 --hidden-units 128
     --missing-fraction 0.25 --markers 15 --backend cpu`.split(/\s+/);
   const files = ["--reference", input("reference.h5ad"), "--slide", input("visium"), "--out", info.outputDir];
   const command = String(process.env.UNBLEND_COMMAND);
@@ -119,6 +119,6 @@ test("a real Visium slide shows the layers of the cortex", async ({ app }) => {
     return values.reduce((sum, value) => sum + value) / values.length;
   };
   expect(mean("L2/3 IT", "L2")).toBeGreaterThan(mean("L2/3 IT", "L5"));
-  expect(mean("L4 IT", "L4")).toBeGreaterThan(mean("L4 IT", "L1"));
+  expect(mean("L4 IT", "L4")).toBeGreaterThan(mean("L4 IT", "L2"));
   expect(mean("Others", "WM")).toBeGreaterThan(mean("Others", "L3") + 0.05);
 });

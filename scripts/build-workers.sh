@@ -33,3 +33,5 @@ for build in ${UNBLEND_WORKERS:-threads plain}; do
   wasm-bindgen --target web --no-typescript --remove-name-section --out-dir "$TRUNK_STAGING_DIR/engine/$build" \
     "$builds/$build/wasm32-unknown-unknown/worker/worker.wasm"
 done
+# Some hosts unpack a file named .gz on the way, and some do not.
+cp "$checkout/assets/genes.tsv.gz" "$TRUNK_STAGING_DIR/genes.bin"

@@ -102,3 +102,8 @@ need_oracles() {
     python_env oracles torch scanpy pyarrow openpyxl
   fi
 }
+
+need_seurat() {
+  [ -z "$conda" ] || conda_env seurat 'r-seurat>=5.4'
+  has Rscript || fail "please install R and Seurat 5.4 or later"
+}

@@ -46,18 +46,15 @@ fn training_steps_allocate_nothing() {
     let program = network.adversarial(&mut cpu, tables, &settings);
     let mut trainer = Trainer::new(program, network.log, vec![Sampler::new(300), Sampler::new(300)], 100, rng);
 
-    // One thread, so that the pool's own bookkeeping for stealing work is not counted.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    pool.install(|| {
-        let mut train = |mut steps| {
-            while steps > 0 {
-                steps -= pollster::block_on(trainer.burst(&mut cpu, steps)).unwrap().nrows();
-            }
-        };
-        // The harness allocates as the test starts.
-        train(30);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    let mut allocations_in = async |mut steps| {
         let before = ALLOCATIONS.load(Relaxed);
-        train(100);
-        assert_eq!(ALLOCATIONS.load(Relaxed) - before, 0);
-    });
+        while steps > 0 {
+            steps -= trainer.burst(&mut cpu, steps).await.unwrap().nrows();
+        }
+        ALLOCATIONS.load(Relaxed) - before
+    };
+    // Threads allocate as they start.
+    pool.install(|| pollster::block_on(allocations_in(50)));
+    assert_eq!(pool.install(|| pollster::block_on(allocations_in(100))), 0);
 }

@@ -54,7 +54,7 @@ fn run<B: Backend>(backend: &mut B, kind: Kind, [rows, columns, depth]: [usize; 
                 |side, a, b| if transpose == side { add(backend, b, a, same) } else { add(backend, a, b, same) };
             let (left, right) = (operand(Transpose::Left, rows, depth), operand(Transpose::Right, depth, columns));
             let start = [Start::Zero, Start::Bias(add(backend, 1, columns, same)), Start::Output][usize::from(start)];
-            vec![Op::Product(Product { left, right, output, transpose, start, sparse_left: seed % 4 != 0 })]
+            vec![Op::Product(Product { left, right, output, transpose, start, sparse_left: !seed.is_multiple_of(4) })]
         }
         Kind::ColumnSums => vec![Op::ColumnSums(ColumnSums { input, output: add(backend, 1, columns, same) })],
         Kind::Norm(statistics) => {

@@ -3,7 +3,7 @@
 /**
  * @typedef {object} Engine
  * @property {() => Promise<unknown>} default
- * @property {() => void} serve
+ * @property {(site: string) => void} serve
  * @property {(threads: number) => Promise<void>} initThreadPool Only in the build with threads.
  */
 
@@ -42,7 +42,7 @@ self.addEventListener("unhandledrejection", (event) => {
 });
 
 void loadFastest().then((engine) => {
-  engine.serve();
+  engine.serve(new URL(".", import.meta.url).href);
 });
 
 export {};

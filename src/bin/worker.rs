@@ -4,8 +4,8 @@
 pub use wasm_bindgen_rayon::init_thread_pool;
 
 #[wasm_bindgen::prelude::wasm_bindgen]
-pub fn serve() {
-    unblend::jobs::worker::serve();
+pub fn serve(site: String) {
+    unblend::jobs::worker::serve(site);
 }
 
 fn main() {}

@@ -13,19 +13,19 @@ pub struct Labels {
     codes: Vec<u16>,
 }
 
-/// How Python, R and spreadsheets write a missing value.
-fn is_missing(text: &str) -> bool {
-    ["", "NA", "N/A", "#N/A", "<NA>", "nan", "NaN"].contains(&text)
-}
-
 impl Labels {
+    /// How Python, R and spreadsheets write a missing value.
+    pub fn is_missing(text: &str) -> bool {
+        ["", "NA", "N/A", "#N/A", "<NA>", "nan", "NaN"].contains(&text)
+    }
+
     /// `None` if there are no labels, or more than [`limits::LABELS`] distinct ones.
     pub fn collect<'a>(values: impl IntoIterator<Item = Option<&'a str>>) -> Option<Self> {
         let mut first_seen = BTreeMap::new();
         let mut codes = Vec::new();
         for value in values {
             let next = first_seen.len() as u16;
-            let value = value.map(str::trim).filter(|text| !is_missing(text));
+            let value = value.map(str::trim).filter(|text| !Self::is_missing(text));
             codes.push(value.map_or(NONE, |text| *first_seen.entry(text).or_insert(next)));
             if first_seen.len() > limits::LABELS {
                 return None;

@@ -1,26 +1,63 @@
-//! What a file says about each cell, sorted into labels and positions. Other columns are dropped.
+//! What a file says about each cell, sorted into labels, positions and embeddings. The rest is dropped.
 
 use std::collections::BTreeMap;
 
+use super::choices::Chooser;
+use super::{Problem, Topic};
 use crate::data::{Labels, Positions, text};
 
 /// Columns that hold `[x, y]`, in order of preference.
 const POSITION_COLUMNS: [[&str; 2]; 11] = [
-    ["pxl_col_in_fullres", "pxl_row_in_fullres"],
+    ["pxlcolinfullres", "pxlrowinfullres"],
     ["imagecol", "imagerow"],
-    ["pixel_x", "pixel_y"],
-    ["x_centroid", "y_centroid"],
-    ["center_x", "center_y"],
-    ["spatial_x", "spatial_y"],
-    ["x_coord", "y_coord"],
+    ["pixelx", "pixely"],
+    ["xcentroid", "ycentroid"],
+    ["centerx", "centery"],
+    ["spatialx", "spatialy"],
     ["xcoord", "ycoord"],
+    ["coordx", "coordy"],
     ["x", "y"],
-    ["array_col", "array_row"],
+    ["arraycol", "arrayrow"],
     ["col", "row"],
 ];
-const IN_TISSUE: &str = "in_tissue";
+const IN_TISSUE: &str = "intissue";
+/// Words in the names of columns of cell types, best first.
+const TYPE_WORDS: [&str; 11] = [
+    "celltype",
+    "annot",
+    "subclass",
+    "label",
+    "cellclass",
+    "activeident",
+    "clustername",
+    "cluster",
+    "leiden",
+    "louvain",
+    "class",
+];
+/// Columns that tell apart the slides in one file, best first.
+const SECTION_COLUMNS: [&str; 12] = [
+    "libraryid",
+    "library",
+    "section",
+    "sectionid",
+    "slide",
+    "slideid",
+    "slice",
+    "capturearea",
+    "sampleid",
+    "sample",
+    "origident",
+    "batch",
+];
+const ALL_SECTIONS: &str = "all together";
 /// A column of whole numbers is offered as labels if it has at most this many values.
 const MOST_NUMBERED_GROUPS: usize = 100;
+
+/// A column's name in lower case, with only its letters and digits.
+fn bare(name: &str) -> String {
+    name.to_ascii_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+}
 
 #[derive(Clone, Debug)]
 pub struct LabelColumn {
@@ -31,22 +68,45 @@ pub struct LabelColumn {
 #[derive(Default)]
 pub struct Annotations {
     pub columns: Vec<LabelColumn>,
+    /// Such as a UMAP, by name. Only the first two dimensions of those with two or three.
+    pub embeddings: BTreeMap<String, Vec<[f32; 2]>>,
     pub(super) positions: Option<Positions>,
-    /// Numeric columns about a spot's place, by lower-case name.
+    /// Numeric columns about a spot's place, by [`bare`] name.
     places: BTreeMap<String, Vec<f32>>,
+    /// Which spots are of the chosen section, once that is settled.
+    section: Option<Vec<bool>>,
 }
 
 impl Annotations {
+    pub(super) fn is_coordinate(name: &str) -> bool {
+        POSITION_COLUMNS.as_flattened().contains(&bare(name).as_str())
+    }
+
     pub(super) fn is_about_place(name: &str) -> bool {
-        let name = name.trim().to_ascii_lowercase();
-        name == IN_TISSUE || POSITION_COLUMNS.as_flattened().contains(&name.as_str())
+        Self::is_coordinate(name) || bare(name) == IN_TISSUE
+    }
+
+    pub(super) fn has_position_pair(names: &[String]) -> bool {
+        POSITION_COLUMNS.iter().any(|pair| pair.iter().all(|wanted| names.iter().any(|name| bare(name) == *wanted)))
+    }
+
+    /// Lower for a name that more likely heads cell types. Such as `sample` or `batch` never does.
+    pub(super) fn label_rank(name: &str) -> Option<usize> {
+        let name = bare(name);
+        TYPE_WORDS.iter().position(|word| name.contains(word)).or((name == "type").then_some(0))
+    }
+
+    /// The first arrays named their spots as `10x14`.
+    pub(super) fn position_in_name(name: &str) -> Option<[f32; 2]> {
+        let (x, y) = name.trim_start_matches('X').split_once('x')?;
+        Some([x.parse().ok()?, y.parse().ok()?])
     }
 
     pub(super) fn add_text<'a>(&mut self, name: &str, values: impl IntoIterator<Item = Option<&'a str>>) {
         if Self::is_about_place(name) {
             let number = |text: &str| match text.trim().to_ascii_lowercase().as_str() {
-                "true" => Some(1.0),
-                "false" => Some(0.0),
+                "true" | "yes" => Some(1.0),
+                "false" | "no" => Some(0.0),
                 text => text.parse().ok(),
             };
             let numbers: Vec<_> = values.into_iter().map(|value| value.and_then(number).unwrap_or(f64::NAN)).collect();
@@ -61,8 +121,12 @@ impl Annotations {
     pub(super) fn add_numbers(&mut self, name: &str, values: &[f64]) {
         if Self::is_about_place(name) {
             if values.iter().any(|value| value.is_finite()) {
-                self.places.insert(name.trim().to_ascii_lowercase(), values.iter().map(|&x| x as f32).collect());
+                self.places.insert(bare(name), values.iter().map(|&value| value as f32).collect());
             }
+            return;
+        }
+        // Seurat's and scanpy's measures of depth are whole numbers too.
+        if ["ncount", "nfeature", "ngene", "totalcounts", "numi"].iter().any(|start| bare(name).starts_with(start)) {
             return;
         }
         let mut groups = BTreeMap::new();
@@ -75,6 +139,15 @@ impl Annotations {
         self.add_text(name, values.iter().map(|&value| (!value.is_nan()).then(|| groups[&(value as i64)].as_str())));
     }
 
+    /// One called `spatial` gives the positions.
+    pub(super) fn add_embedding(&mut self, name: &str, points: Option<Vec<[f32; 2]>>) {
+        match points {
+            Some(points) if ["spatial", "xspatial"].contains(&bare(name).as_str()) => self.positions = Some(points),
+            Some(points) => drop(self.embeddings.insert(name.into(), points)),
+            None => {}
+        }
+    }
+
     pub fn labels(&self, name: &str) -> Option<&Labels> {
         self.columns.iter().find(|column| column.name == name).map(|column| &column.labels)
     }
@@ -83,26 +156,13 @@ impl Annotations {
         text::some_of(self.columns.iter().map(|column| &column.name), 20)
     }
 
-    /// The column that most likely holds cell types. Names such as `sample` or `batch` never qualify.
+    /// The column that most likely holds cell types. Names come before cluster numbers.
     pub fn likely_cell_types(&self) -> Option<&LabelColumn> {
-        const BEST_FIRST: [&str; 11] = [
-            "celltype",
-            "annot",
-            "subclass",
-            "label",
-            "cellclass",
-            "activeident",
-            "clustername",
-            "cluster",
-            "leiden",
-            "louvain",
-            "class",
-        ];
-        let rank = |column: &LabelColumn| {
-            let name = column.name.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
-            let numbered = column.labels.names().iter().all(|label| label.parse::<f64>().is_ok());
-            let place = BEST_FIRST.iter().position(|word| name.contains(word)).or((name == "type").then_some(0))?;
-            (column.labels.names().len() > 1).then_some((numbered, place, name.len()))
+        let rank = |LabelColumn { name, labels }: &LabelColumn| {
+            let numbered = labels.names().iter().all(|label| label.parse::<f64>().is_ok());
+            // Seurat starts with each cell's sample as its identity.
+            let is_sample = name == "active.ident" && self.labels("orig.ident") == Some(labels);
+            (labels.names().len() > 1 && !is_sample).then_some((numbered, Self::label_rank(name)?, name.len()))
         };
         let ranked = self.columns.iter().filter_map(|column| Some((rank(column)?, column)));
         ranked.min_by_key(|(rank, _)| *rank).map(|(_, column)| column)
@@ -117,17 +177,44 @@ impl Annotations {
         self.places.get(IN_TISSUE).is_none_or(|flags| flags[spot] != 0.0)
     }
 
-    /// Makes positions of the best pair of columns, if there is one, and says whether there was.
-    pub(super) fn take_positions_from_columns(&mut self) -> bool {
+    pub fn is_in_section(&self, spot: usize) -> bool {
+        self.section.as_ref().is_none_or(|flags| flags[spot])
+    }
+
+    /// Makes positions of the best pair of columns, if there is one.
+    pub(super) fn take_positions_from_columns(&mut self) {
         let pair = POSITION_COLUMNS.iter().find_map(|[x, y]| Some((self.places.get(*x)?, self.places.get(*y)?)));
         let found = pair.map(|(x, y)| x.iter().zip(y).map(|(&x, &y)| [x, y]).collect());
+        self.positions = found.or(self.positions.take());
         self.places.retain(|name, _| name == IN_TISSUE);
-        found.map(|positions| self.positions = Some(positions)).is_some()
     }
 
     /// Takes positions from columns unless the file had an array of them.
-    pub(super) fn settle_positions(&mut self, array: Option<Positions>) {
+    pub(super) fn settle_positions(&mut self) {
+        let array = self.positions.take();
         self.take_positions_from_columns();
         self.positions = array.or(self.positions.take());
+    }
+
+    pub(super) fn place_by_names(&mut self, spots: &[String]) {
+        self.positions =
+            self.positions.take().or_else(|| spots.iter().map(|name| Self::position_in_name(name)).collect());
+    }
+
+    pub(super) fn set_section(&mut self, in_section: Vec<bool>) {
+        self.section = Some(in_section);
+    }
+
+    /// Asks which slide to map, if placed spots come from several, and returns its name.
+    pub(super) fn choose_section(&mut self, chooser: &mut Chooser) -> Result<Option<String>, Problem> {
+        let named =
+            |wanted| self.columns.iter().find(|column| bare(&column.name) == wanted && column.labels.names().len() > 1);
+        let column =
+            SECTION_COLUMNS.into_iter().find_map(named).filter(|_| self.positions.is_some() && self.section.is_none());
+        let Some(LabelColumn { labels, .. }) = column else { return Ok(None) };
+        let options = labels.names().iter().cloned().chain([ALL_SECTIONS.into()]).collect();
+        let chosen = labels.names().get(chooser.pick(Topic::Section, options, || Ok(None))?).cloned();
+        self.section = Some(labels.iter().map(|name| chosen.is_none() || name == chosen.as_deref()).collect());
+        Ok(chosen)
     }
 }

@@ -12,50 +12,75 @@ use crate::data::text;
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
     Sample,
+    /// An object of an R workspace, or a sheet of a workbook.
+    Part,
+    GenesIn,
     Genome,
+    Section,
     Layer,
     Values,
 }
 
-impl Topic {
-    pub const ALL: [Self; 4] = [Self::Sample, Self::Genome, Self::Layer, Self::Values];
-
+/// How a topic is put to the user.
+pub struct Wording {
     /// As in the command's options.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Sample => "sample",
-            Self::Genome => "genome",
-            Self::Layer => "layer",
-            Self::Values => "values",
-        }
-    }
+    pub key: &'static str,
+    pub title: &'static str,
+    pub help: &'static str,
+    /// Why the user has to choose, and what.
+    pub question: &'static str,
+}
 
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Sample => "Sample",
-            Self::Genome => "Genome",
-            Self::Layer => "Count layer",
-            Self::Values => "Values are",
-        }
-    }
+impl Topic {
+    pub const ALL: [Self; 7] =
+        [Self::Sample, Self::Part, Self::GenesIn, Self::Genome, Self::Section, Self::Layer, Self::Values];
 
-    pub fn help(self) -> &'static str {
-        match self {
-            Self::Sample => "Which sample, where there are several; a distinctive part of its path is enough",
-            Self::Genome => "Which genome, where there are several",
-            Self::Layer => "Which matrix holds the counts [default: found by its values]",
-            Self::Values => "The scale of values that are not counts: ln, log2, log10 or linear [default: recognised]",
-        }
-    }
-
-    /// Why the user has to choose.
-    pub fn reason(self) -> &'static str {
-        match self {
-            Self::Sample => "there are several samples here",
-            Self::Genome => "it holds genes of more than one genome",
-            Self::Layer => "it holds several matrices",
-            Self::Values => "its values are not counts, and look logged to a base that could not be recognised",
-        }
+    pub fn wording(self) -> Wording {
+        let [key, title, help, question] = match self {
+            Self::Sample => [
+                "sample",
+                "Sample",
+                "Which sample, where there are several; a distinctive part of its path is enough",
+                "there are several samples here. Choose one.",
+            ],
+            Self::Part => [
+                "part",
+                "Object or sheet",
+                "Which object of an R workspace, or sheet of a workbook",
+                "it holds several objects or sheets. Choose one.",
+            ],
+            Self::GenesIn => [
+                "genes-in",
+                "Genes are in the",
+                "Where a table has its genes: rows or columns [default: recognised by the names]",
+                "its names do not show whether the genes are in the rows or the columns. Choose which.",
+            ],
+            Self::Genome => [
+                "genome",
+                "Genome",
+                "Which genome, where there are several",
+                "it holds genes of more than one genome. Choose one.",
+            ],
+            Self::Section => [
+                "section",
+                "Section",
+                "Which tissue section, where one file holds several",
+                "it holds several tissue sections. Choose one.",
+            ],
+            Self::Layer => [
+                "layer",
+                "Count layer",
+                "Which matrix holds the counts [default: found by its values]",
+                "it holds several matrices. Choose one.",
+            ],
+            Self::Values => [
+                "values",
+                "Values are",
+                "The scale of values that are not counts: ln, log2, log10 or linear [default: recognised]",
+                "its values are not counts, and look logged to a base that could not be recognised. Choose their scale.",
+            ],
+        };
+        Wording { key, title, help, question }
     }
 }
 
@@ -90,7 +115,11 @@ impl<'a> Chooser<'a> {
     ) -> Result<usize, Problem> {
         let chosen = match self.answers.get(&topic) {
             Some(answer) => Some(find(answer, &options).ok_or_else(|| {
-                unusable!("it has no {} \"{answer}\". Choose one of: {}.", topic.key(), text::some_of(&options, 20))
+                unusable!(
+                    "\"{answer}\" is no choice of {} here. Choose one of: {}.",
+                    topic.wording().key,
+                    text::some_of(&options, 20)
+                )
             })?),
             None if options.len() == 1 => Some(0),
             None => propose()?,

@@ -9,20 +9,20 @@ use super::error::{unusable, within};
 use super::matrix::MatrixSource;
 use super::values::{Sample, Scale};
 use super::{Annotations, Choice, InputFile, Problem, ReadError, Topic, Triplet, ValueKind};
+pub(super) use crate::data::genes::GeneNames;
 use crate::data::{Labels, Positions, TissueImage, limits, text};
-
-#[derive(Clone, Debug, Default)]
-pub struct GeneNames {
-    /// Symbols where the file has them.
-    pub names: Vec<String>,
-    /// Ensembl IDs, where the file has both.
-    pub ids: Option<Vec<String>>,
-}
 
 pub(super) struct Layer {
     pub name: String,
     pub genes: GeneNames,
     pub matrix: Box<dyn MatrixSource>,
+}
+
+impl Layer {
+    /// RNA velocity's layers hold whole numbers, but only a part of each gene's counts.
+    pub fn is_partial(name: &str) -> bool {
+        ["unspliced", "ambiguous"].contains(&name)
+    }
 }
 
 /// What a reader found in a file.
@@ -34,11 +34,21 @@ pub(super) struct Contents {
     pub layers: Vec<Layer>,
     pub annotations: Annotations,
     pub image: Option<TissueImage>,
-    /// In the units of the positions.
-    pub spot_diameter: Option<f32>,
+    /// Why layers could not be opened.
+    pub unreadable: Vec<Problem>,
     pub notes: Vec<String>,
     /// Further files that were read.
     pub companions: Vec<InputFile>,
+}
+
+impl Contents {
+    /// A layer that cannot be opened does not stop the others.
+    pub fn add_layer(&mut self, layer: Result<Option<Layer>, Problem>) {
+        match layer {
+            Ok(layer) => self.layers.extend(layer),
+            Err(problem) => self.unreadable.push(problem),
+        }
+    }
 }
 
 pub struct Dataset {
@@ -51,7 +61,7 @@ pub struct Dataset {
     pub values: ValueKind,
     pub annotations: Annotations,
     pub image: Option<TissueImage>,
-    pub spot_diameter: Option<f32>,
+
     pub choices: Vec<Choice>,
     /// All that was repaired or left out.
     pub notes: Vec<String>,
@@ -63,8 +73,14 @@ pub struct Dataset {
 
 impl Dataset {
     pub(super) fn new(file: &InputFile, contents: Contents, mut chooser: Chooser) -> Result<Self, Problem> {
-        let Contents { format, mut cells, layers, annotations, image, spot_diameter, mut notes, companions } = contents;
+        let Contents { format, mut cells, layers, annotations, image, unreadable, mut notes, companions } = contents;
         within(cells.len() as u64, limits::CELLS, "cells")?;
+        if let Some(problem) = unreadable.into_iter().next() {
+            if layers.is_empty() {
+                return Err(problem);
+            }
+            notes.push(format!("One of its matrices cannot be used: {problem}"));
+        }
         let (Layer { genes, matrix, .. }, sample) = choose_layer(layers, &mut chooser, &mut notes)?;
         within(genes.names.len() as u64, limits::GENES, "genes")?;
         if cells.is_empty() || genes.names.is_empty() || sample.is_empty() {
@@ -81,7 +97,7 @@ impl Dataset {
             values,
             annotations,
             image,
-            spot_diameter,
+
             choices: chooser.asked,
             notes,
             files: [file.clone()].into_iter().chain(companions).collect(),
@@ -100,7 +116,7 @@ impl Dataset {
             values: ValueKind::Counts,
             annotations: Annotations::default(),
             image: None,
-            spot_diameter: None,
+
             choices: Vec::new(),
             notes: Vec::new(),
             files: Vec::new(),
@@ -162,11 +178,6 @@ impl Dataset {
             )));
         }
         Ok(())
-    }
-
-    /// The first choice that the user still has to make.
-    pub fn open_choice(&self) -> Option<&Choice> {
-        self.choices.iter().find(|choice| choice.chosen.is_none())
     }
 }
 

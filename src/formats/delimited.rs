@@ -47,26 +47,26 @@ fn sniff(head: &[u8]) -> u8 {
 
 /// A list with one name a line.
 pub fn read_names(file: &InputFile) -> Result<Vec<String>, super::ReadError> {
-    let rows = file.read(|file| Rows::with_delimiter(file, b'\t')?.collect(crate::data::limits::CELLS))?;
+    let rows = file.read(|file| Rows::open(file, b'\t')?.collect(crate::data::limits::CELLS))?;
     Ok(rows.into_iter().map(|mut row| row.swap_remove(0)).collect())
 }
 
 pub(super) struct Rows {
     reader: csv::Reader<io::Take<Box<dyn Read>>>,
-    pub delimiter: u8,
+
     pub meter: Meter,
 }
 
 impl Rows {
-    pub fn open(file: &InputFile) -> Result<Self, Problem> {
+    pub fn sniff(file: &InputFile) -> Result<u8, Problem> {
         let mut head = Vec::new();
         text(file)?.0.take(SNIFFED_BYTES).read_to_end(&mut head)?;
-        Self::with_delimiter(file, sniff(&head))
+        Ok(sniff(&head))
     }
 
-    pub fn with_delimiter(file: &InputFile, delimiter: u8) -> Result<Self, Problem> {
+    pub fn open(file: &InputFile, delimiter: u8) -> Result<Self, Problem> {
         let (text, meter) = text(file)?;
-        Ok(Self { reader: parser(delimiter, text.take(0)), delimiter, meter })
+        Ok(Self { reader: parser(delimiter, text.take(0)), meter })
     }
 
     /// Reads the next row that is not blank, and says whether there was one.

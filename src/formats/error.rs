@@ -19,6 +19,10 @@ pub enum Problem {
     Hdf5(#[from] hdf5_pure::Error),
     #[error("{}", describe_csv(.0))]
     Csv(#[from] csv::Error),
+    #[error("this zip archive is damaged or incomplete ({0}). Copy or download it again.")]
+    Zip(#[from] zip::result::ZipError),
+    #[error("this is no table: it has no rows with several columns.")]
+    NoTable,
     #[error("it has {} {what}, more than the limit of {}.", text::number(*.found), text::number(*.limit))]
     TooLarge { what: &'static str, found: u64, limit: u64 },
     /// A whole sentence, but for its capital.

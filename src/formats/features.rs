@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::choices::Chooser;
 use super::dataset::{Contents, GeneNames, Layer};
 use super::error::unusable;
-use super::matrix::{MatrixSource, SomeGenes};
+use super::matrix::{MatrixSource, Rearranged};
 use super::{Problem, Topic};
 use crate::data::{genes, text};
 
@@ -70,7 +70,7 @@ pub(super) fn add_layer(
         }
     }
     if names.len() < places.len() {
-        matrix = Box::new(SomeGenes { matrix, places });
+        matrix = Box::new(Rearranged { matrix, cells: None, genes: places });
     }
     let genes = GeneNames { names, ids: Some(ids).filter(|ids| genes::are_ensembl_ids(ids)) };
     contents.layers.push(Layer { name: "counts".into(), genes, matrix });

@@ -115,6 +115,10 @@ impl Array {
         if whole.max(at_once) > self.file_size.saturating_mul(MOST_COMPRESSION) {
             return Err(unusable!("this HDF5 file is damaged: an array is larger than the file could hold."));
         }
+        // The HDF5 crate allocates what a chunk claims before it looks at the file.
+        if self.dataset.is_chunked() && self.dataset.chunks()?.iter().any(|chunk| chunk.storage_size > self.file_size) {
+            return Err(unusable!("this HDF5 file is damaged: a chunk is larger than the file."));
+        }
         Ok(())
     }
 
@@ -136,6 +140,20 @@ impl Array {
         self.check(self.len())?;
         within(self.len(), limits::WHOLE_BYTES / 8, "numbers in one array")?;
         Ok(self.dataset.read_f64()?)
+    }
+
+    /// The first two columns, if there are two or three and a row for each cell.
+    pub fn coordinates(&self, cells: usize) -> Result<Option<Vec<[f32; 2]>>, Problem> {
+        let values = match self.shape[..] {
+            [rows, 2 | 3] if rows == cells as u64 && self.is_numeric()? => self.numbers()?,
+            // Some releases of scanpy read Space Ranger's positions as text.
+            [rows, 2] if rows == cells as u64 && self.is_text()? => {
+                self.strings()?.iter().map(|text| text.parse().unwrap_or(f64::NAN)).collect()
+            }
+            _ => return Ok(None),
+        };
+        let points = values.chunks_exact(self.shape[1] as usize).map(|at| [at[0] as f32, at[1] as f32]);
+        Ok(Some(points.collect::<Vec<_>>()).filter(|points| points.len() == cells))
     }
 
     /// Numbers are spelled out.

@@ -4,9 +4,9 @@ use super::error::unusable;
 use super::{InputFile, Problem};
 use crate::data::{TissueImage, limits};
 
-pub(super) const MOST_SIDE: u64 = limits::IMAGE_SIDE as u64;
+const MOST_SIDE: u64 = limits::IMAGE_SIDE as u64;
 /// An image stored as an array passes through eight bytes a value.
-pub(super) const MOST_ARRAY_VALUES: u64 = 50_000_000;
+const MOST_ARRAY_VALUES: u64 = 50_000_000;
 const MOST_BYTES: u64 = 200_000_000;
 
 /// Decodes every row, so that a damaged image is named now and does not leave a blank map later.
@@ -20,6 +20,26 @@ pub(super) fn read_png(file: &InputFile, scale: f32) -> Result<TissueImage, Prob
     while reader.next_row().map_err(damaged)?.is_some() {}
     drop(reader);
     Ok(TissueImage { png, width, height, scale })
+}
+
+/// An image stored as numbers from 0 to 1 or to 255. `steps` are the distances between neighbouring
+/// rows, columns and channels. `None` for one that is too large or is no colour image.
+pub(super) fn from_array(
+    [height, width, channels]: [u64; 3],
+    steps: [u64; 3],
+    scale: f32,
+    read: impl FnOnce() -> Result<Vec<f64>, Problem>,
+) -> Result<Option<TissueImage>, Problem> {
+    let is_image = (1..=MOST_SIDE).contains(&height) && (1..=MOST_SIDE).contains(&width) && (3..=4).contains(&channels);
+    if !(is_image && height * width * channels <= MOST_ARRAY_VALUES && scale.is_normal() && scale > 0.0) {
+        return Ok(None);
+    }
+    let values = read()?;
+    let full = if values.iter().any(|&value| value > 1.0) { 1.0 } else { 255.0 };
+    let pixels = (0..height).flat_map(|row| (0..width).map(move |column| row * steps[0] + column * steps[1]));
+    let places = pixels.flat_map(|pixel| [0, 1, 2].map(|channel| (pixel + channel * steps[2]) as usize));
+    let rgb: Vec<_> = places.map_while(|place| Some((values.get(place)? * full).round() as u8)).collect();
+    Ok(encode([width as usize, height as usize], &rgb, scale))
 }
 
 /// `None` unless `rgb` has three bytes for each pixel.

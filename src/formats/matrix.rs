@@ -113,22 +113,42 @@ impl RowStarts {
     }
 }
 
-/// A matrix with some of its genes left out.
-pub(super) struct SomeGenes {
+/// A matrix whose cells and genes have new places, or none.
+pub(super) struct Rearranged {
     pub matrix: Box<dyn MatrixSource>,
-    pub places: Vec<Option<u32>>,
+    /// `None` leaves the cells where they are.
+    pub cells: Option<Vec<Option<u32>>>,
+    pub genes: Vec<Option<u32>>,
 }
 
-impl MatrixSource for SomeGenes {
+/// Says whether it has a new place. One out of range stays so, for the caller to report.
+fn relocate(place: &mut u32, places: &[Option<u32>]) -> bool {
+    places.get(*place as usize).unwrap_or(&Some(u32::MAX)).inspect(|&new| *place = new).is_some()
+}
+
+impl MatrixSource for Rearranged {
     fn blocks(&self) -> Result<Blocks<'_>, Problem> {
         Ok(Box::new(self.matrix.blocks()?.map(|block| {
             let mut block = block?;
-            block.triplets.retain_mut(|triplet| {
-                // A gene out of range stays, for the caller to report.
-                let place = self.places.get(triplet.gene as usize).unwrap_or(&Some(u32::MAX));
-                place.inspect(|&place| triplet.gene = place).is_some()
+            block.triplets.retain_mut(|at| {
+                relocate(&mut at.gene, &self.genes)
+                    && self.cells.as_ref().is_none_or(|cells| relocate(&mut at.cell, cells))
             });
             Ok(block)
+        })))
+    }
+}
+
+/// Matrices that each hold some of the cells.
+pub(super) struct Joined(pub Vec<Rearranged>);
+
+impl MatrixSource for Joined {
+    fn blocks(&self) -> Result<Blocks<'_>, Problem> {
+        Ok(Box::new(self.0.iter().enumerate().flat_map(move |(index, part)| {
+            let blocks = part.blocks().unwrap_or_else(|problem| Box::new([Err(problem)].into_iter()));
+            blocks.map(move |block| {
+                block.map(|block| Block { done: (index as f32 + block.done) / self.0.len() as f32, ..block })
+            })
         })))
     }
 }

@@ -106,7 +106,7 @@ fn fitted(rows: &[Vec<String>], wanted: u64) -> Option<&[Vec<String>]> {
 
 fn read_list(file: &InputFile, limit: u64) -> Result<Vec<Vec<String>>, Problem> {
     let delimiter = if file.plain_path().ends_with(".csv") { b',' } else { b'\t' };
-    let mut rows = file.read(|file| Rows::with_delimiter(file, delimiter)?.collect(limit + 1))?;
+    let mut rows = file.read(|file| Rows::open(file, delimiter)?.collect(limit + 1))?;
     // R's write.table and write.csv put the row's number first.
     let numbered = |(row, number): (&Vec<String>, u64)| row.len() > 1 && row[0] == number.to_string();
     if rows.len() > 2 && (0..=2).any(|first| rows[1..].iter().zip(first..).all(numbered)) {

@@ -4,31 +4,41 @@
 //! memory, and a matrix that stays in the file and is read by range, a block at a time.
 
 mod annotations;
+mod archive;
 mod choices;
 pub mod csv_output;
 mod dataset;
 mod delimited;
+#[cfg(not(target_arch = "wasm32"))]
+mod disk;
 mod error;
 mod features;
 mod h5ad;
+mod h5ad_output;
 mod hdf5;
 pub mod image;
+mod kind;
+mod loom;
 mod matrix;
 mod matrix_market;
+mod opening;
+mod r;
 mod samples;
+mod sidecars;
 mod source;
-mod space_ranger;
+mod table;
 mod tenx_h5;
 mod values;
 
 pub use annotations::{Annotations, LabelColumn};
 pub use choices::{Answers, Choice, Topic};
-pub use dataset::{Dataset, GeneNames};
+pub use dataset::Dataset;
 pub use delimited::read_names;
-pub use error::{Problem, ReadError};
-pub use matrix::Triplet;
-pub use samples::{open, sample_names};
 #[cfg(not(target_arch = "wasm32"))]
-pub use source::files_at;
+pub use disk::files_at;
+pub use error::{Problem, ReadError};
+pub use h5ad_output::H5adOutput;
+pub use matrix::Triplet;
+pub use opening::{open, sample_names};
 pub use source::{Bytes, InputFile};
 pub use values::ValueKind;

@@ -5,12 +5,18 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use flate2::CrcReader;
+use flate2::bufread::{DeflateDecoder, MultiGzDecoder};
+
 use super::{Problem, ReadError};
 use crate::data::{limits, text};
 
 /// A browser's reads are slow to start, so streams ask for this much at a time.
-const BUFFER: usize = 1 << 20;
+const BUFFER: u64 = 1 << 20;
 const GZIP: &[u8] = b"\x1f\x8b";
+const XZ: &[u8] = b"\xfd7zXZ\0";
+const BZIP2_BLOCK: &[u8] = b"1AY&SY";
+const MOST_XZ_KILOBYTES: u32 = 300_000;
 
 /// Offsets are `u64` because `usize` has 32 bits in the browser.
 pub trait Bytes: Send + Sync {
@@ -30,26 +36,62 @@ impl Bytes for Vec<u8> {
     }
 }
 
+/// A range of other bytes.
+struct Slice {
+    whole: Arc<dyn Bytes>,
+    start: u64,
+    size: u64,
+}
+
+impl Bytes for Slice {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        self.whole.read_at(self.start + offset, buffer)
+    }
+}
+
 #[derive(Clone)]
 pub struct InputFile {
-    /// With `/` between folders.
+    /// With `/` between folders. An archive counts as a folder.
     pub path: String,
     bytes: Arc<dyn Bytes>,
+    archive: Option<Arc<InputFile>>,
+    /// For a deflated member of a zip archive, the CRC of its contents.
+    deflated_crc: Option<u32>,
 }
 
 impl InputFile {
     pub fn new(path: impl Into<String>, bytes: impl Bytes + 'static) -> Self {
-        Self { path: path.into(), bytes: Arc::new(bytes) }
+        Self { path: path.into(), bytes: Arc::new(bytes), archive: None, deflated_crc: None }
+    }
+
+    /// A file inside this archive, whose contents are `whole`.
+    pub(super) fn member(&self, name: &str, whole: &Arc<dyn Bytes>, start: u64, size: u64) -> io::Result<Self> {
+        start.checked_add(size).filter(|&end| end <= whole.size()).ok_or(io::ErrorKind::UnexpectedEof)?;
+        let member = Self::new(format!("{}/{name}", self.path), Slice { whole: Arc::clone(whole), start, size });
+        Ok(Self { archive: Some(Arc::new(self.clone())), ..member })
+    }
+
+    pub(super) fn deflated(self, crc: u32) -> Self {
+        Self { deflated_crc: Some(crc), ..self }
+    }
+
+    /// The file as the user gave it: this one, or the archive that holds it.
+    pub fn outermost(&self) -> &Self {
+        self.archive.as_deref().unwrap_or(self)
     }
 
     pub fn name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
-    /// The path in lower case and without `.gz`, for telling what a file is for.
+    /// The path in lower case and without `.gz` or the like, for telling what a file is for.
     pub(super) fn plain_path(&self) -> String {
         let path = self.path.to_ascii_lowercase();
-        path.strip_suffix(".gz").unwrap_or(&path).to_owned()
+        [".gz", ".bz2", ".xz"].iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(&path).to_owned()
     }
 
     /// Runs a reader, and names this file in its error.
@@ -63,19 +105,29 @@ impl InputFile {
 
     /// The bytes as they are stored.
     pub fn stored(&self) -> Cursor {
-        Cursor { bytes: Arc::clone(&self.bytes), position: Rc::default() }
+        Cursor::new(Arc::clone(&self.bytes))
     }
 
     /// The contents from the start, decompressed.
     pub(super) fn stream(&self) -> io::Result<Stream> {
         let cursor = self.stored();
-        let (position, size) = (Rc::clone(&cursor.position), self.size());
-        let mut reader: Box<dyn BufRead> = Box::new(BufReader::with_capacity(BUFFER.min(size as usize | 1), cursor));
-        let packed = reader.fill_buf()?.starts_with(GZIP);
-        if packed {
-            reader = Box::new(BufReader::with_capacity(1 << 16, flate2::bufread::MultiGzDecoder::new(reader)));
+        let meter = Meter { position: Rc::clone(&cursor.position), size: self.size() };
+        let mut reader: Box<dyn BufRead> =
+            Box::new(BufReader::with_capacity(self.size().clamp(1, BUFFER) as usize, cursor));
+        if let Some(crc) = self.deflated_crc {
+            reader = buffered(Verified { reader: CrcReader::new(DeflateDecoder::new(reader)), crc });
         }
-        Ok(Stream { reader, packed, meter: Meter { position, size } })
+        let head = reader.fill_buf()?;
+        let (reader, packed) = if head.starts_with(GZIP) {
+            (buffered(MultiGzDecoder::new(reader)), true)
+        } else if head.starts_with(XZ) {
+            (buffered(lzma_rust2::XzReader::new_mem_limit(reader, true, MOST_XZ_KILOBYTES)), true)
+        } else if head.starts_with(b"BZh") && head.get(4..10) == Some(BZIP2_BLOCK) {
+            (buffered(bzip2::bufread::MultiBzDecoder::new(reader)), true)
+        } else {
+            (reader, self.deflated_crc.is_some())
+        };
+        Ok(Stream { reader, packed, meter })
     }
 
     /// The first bytes of the contents.
@@ -108,9 +160,36 @@ impl InputFile {
     }
 }
 
+fn buffered(reader: impl Read + 'static) -> Box<dyn BufRead> {
+    Box::new(BufReader::with_capacity(1 << 16, reader))
+}
+
+/// Fails at the end if what was read does not have the CRC.
+struct Verified<R> {
+    reader: CrcReader<R>,
+    crc: u32,
+}
+
+impl<R: Read> Read for Verified<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.reader.read(buffer)? {
+            0 if !buffer.is_empty() && self.reader.crc().sum() != self.crc => {
+                Err(io::Error::new(io::ErrorKind::InvalidData, "wrong checksum"))
+            }
+            length => Ok(length),
+        }
+    }
+}
+
 pub struct Cursor {
     bytes: Arc<dyn Bytes>,
     position: Rc<Cell<u64>>,
+}
+
+impl Cursor {
+    pub(super) fn new(bytes: Arc<dyn Bytes>) -> Self {
+        Self { bytes, position: Rc::default() }
+    }
 }
 
 impl Read for Cursor {
@@ -156,6 +235,28 @@ pub(super) struct Stream {
     pub meter: Meter,
 }
 
+impl Stream {
+    pub fn skip(&mut self, mut count: u64) -> io::Result<()> {
+        if !self.packed && count > 2 * BUFFER {
+            // The buffer holds the stored bytes just before the cursor, which can jump.
+            let buffered = self.reader.fill_buf()?.len();
+            self.reader.consume(buffered);
+            let position = self.meter.position.get().saturating_add(count - buffered as u64);
+            self.meter.position.set(position);
+            return if position <= self.meter.size { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) };
+        }
+        while count > 0 {
+            let step = count.min(self.reader.fill_buf()?.len() as u64);
+            if step == 0 {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+            self.reader.consume(step as usize);
+            count -= step;
+        }
+        Ok(())
+    }
+}
+
 impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.reader.read(buffer)
@@ -169,59 +270,5 @@ impl BufRead for Stream {
 
     fn consume(&mut self, amount: usize) {
         self.reader.consume(amount);
-    }
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-pub use disk::files_at;
-
-#[cfg(not(target_arch = "wasm32"))]
-mod disk {
-    use std::fs::File;
-    use std::io::{self, Read, Seek, SeekFrom};
-    use std::path::{Path, PathBuf};
-
-    use super::{Bytes, InputFile, Problem, ReadError};
-
-    /// Opened for each read, since a folder may hold more files than a process can keep open.
-    struct DiskFile {
-        path: PathBuf,
-        size: u64,
-    }
-
-    impl Bytes for DiskFile {
-        fn size(&self) -> u64 {
-            self.size
-        }
-
-        fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-            let mut file = File::open(&self.path)?;
-            file.seek(SeekFrom::Start(offset))?;
-            file.read_exact(buffer)
-        }
-    }
-
-    /// The file at `path`, or all the files in the folder there.
-    pub fn files_at(path: &Path) -> Result<Vec<InputFile>, ReadError> {
-        let name = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        let mut files = Vec::new();
-        for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
-            match entry.and_then(|entry| Ok((entry.metadata()?, entry.into_path()))) {
-                Ok((metadata, _)) if metadata.is_dir() => {}
-                Ok((metadata, path)) => {
-                    files.push(InputFile::new(name(&path), DiskFile { path, size: metadata.len() }))
-                }
-                // A broken link inside a folder is no reason to refuse the rest.
-                Err(error) if error.depth() > 0 => {}
-                Err(error) => {
-                    let cause = error.into_io_error().unwrap_or_else(|| io::ErrorKind::NotFound.into());
-                    return Err(Problem::Io(cause).in_file(&name(path)));
-                }
-            }
-        }
-        if files.is_empty() {
-            return Err(Problem::Unusable("this folder is empty.".into()).in_file(&name(path)));
-        }
-        Ok(files)
     }
 }

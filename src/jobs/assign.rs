@@ -1,5 +1,7 @@
 //! Works out what dropped files are: a reference, a slide, or additions to one already there.
 
+use std::path::Path;
+
 use super::reporter::Reporter;
 use super::{Host, Input, JobError, Reply, Role, Session, Setup, Source};
 use crate::data::{Monitor, Stage, text};
@@ -31,11 +33,11 @@ impl Session {
         monitor.advance(Stage::Opening, 0.0).await?;
         let whole_drop = Input::from(Source::Files(places.to_vec()));
         let mut problems = Vec::new();
-        if self.attach(&mut setup, places, role, &mut problems) {
+        let samples = formats::sample_names(&self.files_at(places))?;
+        if samples.is_empty() && self.attach(&mut setup, places, role, &mut problems) {
             return Ok(Reply::Added { setup: setup.into(), problems });
         }
 
-        let samples = formats::sample_names(&self.files_at(places));
         let mut inputs: Vec<_> = (samples.iter().take(MOST_SAMPLES_TRIED))
             .map(|sample| Input { answers: [(Topic::Sample, sample.clone())].into(), ..whole_drop.clone() })
             .collect();
@@ -72,16 +74,13 @@ impl Session {
     /// that settled them.
     fn attach(&mut self, setup: &mut Setup, places: &[usize], role: Option<Role>, problems: &mut Vec<String>) -> bool {
         let added = self.files_at(places);
-        if !formats::sample_names(&added).is_empty() {
-            return false;
-        }
         let mut settled = false;
         for role in Role::BOTH.into_iter().filter(|&each| role.is_none_or(|role| role == each)) {
             let Some(Input { source: Source::Files(present), answers }) = setup.input(role).cloned() else { continue };
             let replaced = |place: &usize| added.iter().any(|new| new.name() == self.files[*place].name());
             let all = present.into_iter().filter(|place| !replaced(place)).chain(places.iter().copied()).collect();
             let input = Input { source: Source::Files(all), answers };
-            let is_new = |path: &str| added.iter().any(|new| new.path == path);
+            let is_new = |path: &str| added.iter().any(|new| Path::new(path).starts_with(&new.path));
             match self.open(&input) {
                 Ok(dataset) if dataset.files.iter().any(|file| is_new(&file.path)) => {
                     *setup.input_mut(role) = Some(input);

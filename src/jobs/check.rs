@@ -25,6 +25,7 @@ pub struct Summary {
     pub has_positions: bool,
     pub has_image: bool,
     pub columns: Vec<Column>,
+    pub embeddings: Vec<String>,
     pub choices: Vec<Choice>,
     pub notes: Vec<String>,
 }
@@ -44,6 +45,7 @@ impl Summary {
             has_positions: dataset.annotations.positions().is_some(),
             has_image: dataset.image.is_some(),
             columns: columns.collect(),
+            embeddings: dataset.annotations.embeddings.keys().cloned().collect(),
             choices: dataset.choices.clone(),
             notes: dataset.notes.clone(),
         }
@@ -120,16 +122,24 @@ impl Session {
             }
         }
         if preview.reference.is_some() && preview.slide.is_some() {
-            match self.plan(setup) {
-                Ok(plan) => {
-                    let types = plan.labels.names().iter().cloned().zip(plan.labels.sizes()).collect();
-                    let (shared_genes, spots) = (plan.shared_genes, plan.spots.len());
-                    preview.pairing = Some(Pairing { shared_genes, types, spots, notes: plan.notes });
-                }
+            match self.pair(setup, &monitor).await {
+                Ok(pairing) => preview.pairing = Some(pairing),
+                Err(JobError::Cancelled(cancelled)) => return Err(cancelled.into()),
                 Err(error) => obstacles.insert(0, error),
             }
         }
         preview.obstacle = obstacles.first().map(JobError::to_string);
         Ok(preview)
+    }
+
+    async fn pair(&mut self, setup: &Setup, monitor: &Reporter<'_, impl Host>) -> Result<Pairing, JobError> {
+        let plan = self.plan(setup, monitor.host).await?;
+        let look_alikes = self.look_alikes(&plan, monitor).await?;
+        Ok(Pairing {
+            shared_genes: plan.genes.shared,
+            types: plan.labels.names().iter().cloned().zip(plan.labels.sizes()).collect(),
+            spots: plan.spots.len(),
+            notes: look_alikes.into_iter().chain(plan.notes).collect(),
+        })
     }
 }

@@ -46,7 +46,10 @@ pub(super) struct Checksum {
 
 pub(super) async fn checksums(files: &[InputFile], monitor: &impl Monitor) -> Result<Vec<Checksum>, JobError> {
     const CHUNK: u64 = 8 << 20;
-    let total: u64 = files.iter().map(InputFile::size).sum();
+    let mut files: Vec<_> = files.iter().map(InputFile::outermost).collect();
+    files.sort_by_key(|file| &file.path);
+    files.dedup_by_key(|file| &file.path);
+    let total: u64 = files.iter().map(|file| file.size()).sum();
     let (mut checksums, mut buffer, mut done) = (Vec::new(), vec![0; CHUNK as usize], 0);
     for file in files {
         let (mut hasher, mut reader) = (Sha256::new(), file.stored());

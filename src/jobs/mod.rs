@@ -8,6 +8,7 @@ mod assign;
 mod check;
 mod inspect;
 mod load;
+mod look_alikes;
 mod outputs;
 mod packed;
 mod plan;
@@ -21,7 +22,7 @@ pub mod worker;
 
 pub use check::{Column, Pairing, Preview, Summary};
 pub use inspect::Inspection;
-pub use outputs::{Download, OUTPUT_NAMES};
+pub use outputs::{Download, OUTPUT_NAMES, without_results};
 pub use protocol::{Event, FromWorker, JobError, Progress, Reply, Request};
 pub use reporter::Host;
 pub use session::Session;

@@ -1,5 +1,7 @@
 //! The files of a spatial result. `docs/spatial.md` describes them.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -7,12 +9,21 @@ use super::SpatialRequest;
 use super::load::Checksum;
 use super::plan::Plan;
 use crate::data::{Fractions, Unfitted};
-use crate::formats::Dataset;
 use crate::formats::csv_output::{CsvOutput, number};
+use crate::formats::{Dataset, H5adOutput, InputFile};
 use crate::spatial::{Panel, SlideMap};
 
 /// `run.json` is last, so that it marks a complete result.
-pub const OUTPUT_NAMES: [&str; 4] = ["fractions.csv", "spots.csv", "genes.csv", "run.json"];
+pub const OUTPUT_NAMES: [&str; 5] = ["fractions.csv", "fractions.h5ad", "spots.csv", "genes.csv", "run.json"];
+
+/// Leaves out any earlier result that was saved in a sample's folder, since it would pass for input.
+pub fn without_results(mut files: Vec<InputFile>) -> Vec<InputFile> {
+    let folder = |file: &InputFile| file.path[..file.path.len() - file.name().len()].to_owned();
+    let folders_with = |name| HashSet::<_>::from_iter(files.iter().filter(|file| file.name() == name).map(folder));
+    let results = &folders_with("run.json") & &folders_with("fractions.csv");
+    files.retain(|file| !(OUTPUT_NAMES.contains(&file.name()) && results.contains(&folder(file))));
+    files
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Download {
@@ -40,7 +51,13 @@ pub(super) struct Record<'a> {
 }
 
 pub(super) fn write(record: &Record, fractions: &Fractions, spots: &[SpotDetails]) -> Vec<Download> {
-    let files = [fractions_csv(fractions, spots), spots_csv(spots), genes_csv(&record.map.panel), run_json(record)];
+    let files = [
+        fractions_csv(fractions, spots),
+        fractions_h5ad(record.plan, fractions, spots),
+        spots_csv(spots),
+        genes_csv(&record.map.panel),
+        run_json(record),
+    ];
     OUTPUT_NAMES.into_iter().zip(files).map(|(name, bytes)| Download { name: name.into(), bytes }).collect()
 }
 
@@ -50,6 +67,19 @@ fn fractions_csv(fractions: &Fractions, spots: &[SpotDetails]) -> Vec<u8> {
         csv.row([spot.name.to_owned()].into_iter().chain(row.iter().copied().map(number)));
     }
     csv.finish()
+}
+
+fn fractions_h5ad(plan: &Plan, fractions: &Fractions, spots: &[SpotDetails]) -> Vec<u8> {
+    let annotations = &plan.slide.annotations;
+    let embeddings = annotations.embeddings.iter().map(|(name, points)| (name.as_str(), points));
+    let named = annotations.positions().map(|positions| ("spatial", positions)).into_iter().chain(embeddings);
+    let coordinates = named.map(|(name, points)| (name.into(), plan.spots.iter().map(|&spot| points[spot]).collect()));
+    let output = H5adOutput {
+        spots: spots.iter().map(|spot| spot.name).collect(),
+        fractions,
+        coordinates: coordinates.collect(),
+    };
+    output.write().expect("the names are plain and distinct, and the shapes fit")
 }
 
 fn spots_csv(spots: &[SpotDetails]) -> Vec<u8> {
@@ -71,7 +101,7 @@ fn run_json(Record { request, plan, map, checksums, notes }: &Record) -> Vec<u8>
     let input = |dataset: &Dataset, files: &[Checksum]| {
         let choices = dataset.choices.iter().filter(|choice| choice.options.len() > 1);
         let choices: serde_json::Map<_, _> =
-            choices.map(|choice| (choice.topic.key().into(), json!(choice.chosen))).collect();
+            choices.map(|choice| (choice.topic.wording().key.into(), json!(choice.chosen))).collect();
         json!({ "format": dataset.format, "files": files, "choices": choices, "notes": dataset.notes })
     };
     let record = json!({
@@ -85,7 +115,7 @@ fn run_json(Record { request, plan, map, checksums, notes }: &Record) -> Vec<u8>
         "label": plan.label_column,
         "keep_types": request.setup.keep_types,
         "merges": request.setup.merges,
-        "shared_genes": plan.shared_genes,
+        "shared_genes": plan.genes.shared,
         "panel_genes": map.panel.genes.len(),
         "trained_on": map.trained_on,
         "training_seconds": map.training_seconds,

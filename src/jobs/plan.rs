@@ -7,14 +7,19 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 
-use super::{JobError, Role, Session, Setup};
-use crate::data::{Labels, OTHERS, genes, text};
-use crate::formats::{Dataset, LabelColumn};
+use super::{Host, JobError, Role, Session, Setup};
+use crate::data::genes::Matching;
+use crate::data::{Labels, OTHERS, text};
+use crate::formats::{Dataset, LabelColumn, Topic};
 
 /// A larger reference is sampled.
 const MOST_CELLS: usize = 20_000;
 /// Fewer cells than this make a type's markers unreliable.
-const FEW_CELLS: usize = 10;
+pub(super) const FEW_CELLS: usize = 10;
+/// An unlabelled reference this small is probably a signature matrix.
+const MOST_PROFILES: usize = 50;
+const NEEDS_CELLS: &str = "spSeudoMap and CellDART mix single cells, so they need many labelled cells of each type, \
+    and cannot use one profile a type, such as a signature matrix.";
 const LEAST_SHARED_GENES: usize = 20;
 /// Of the shorter gene list. Less suggests that the two name genes differently.
 const LEAST_SHARED_SHARE: f64 = 0.05;
@@ -29,12 +34,12 @@ pub(super) struct Plan {
     cells_per_type: usize,
     /// In the file's order.
     pub spots: Vec<usize>,
-    pub shared_genes: usize,
+    pub genes: Rc<Matching>,
     pub notes: Vec<String>,
 }
 
 impl Session {
-    pub(super) fn plan(&mut self, setup: &Setup) -> Result<Plan, JobError> {
+    pub(super) async fn plan(&mut self, setup: &Setup, host: &impl Host) -> Result<Plan, JobError> {
         let (reference, slide) = (self.ready(setup, Role::Reference)?, self.ready(setup, Role::Slide)?);
         if setup.reference == setup.slide {
             return Err(JobError::Setup("The reference and the slide are the same file.".into()));
@@ -44,8 +49,9 @@ impl Session {
         let labels = kept_labels(&column.labels, setup, &mut notes)?;
         let cells_per_type = cells_per_type(&labels, &mut notes);
 
-        let spots: Vec<_> = (0..slide.cells.len()).filter(|&spot| slide.annotations.is_on_tissue(spot)).collect();
-        match slide.cells.len() - spots.len() {
+        let section = || (0..slide.cells.len()).filter(|&spot| slide.annotations.is_in_section(spot));
+        let spots: Vec<_> = section().filter(|&spot| slide.annotations.is_on_tissue(spot)).collect();
+        match section().count() - spots.len() {
             0 => {}
             _ if spots.is_empty() => return Err(JobError::Setup(format!("{}: no spot is on the tissue.", slide.name))),
             off => notes.push(format!(
@@ -54,14 +60,19 @@ impl Session {
                 text::number(spots.len())
             )),
         }
-        let shared_genes = count_shared_genes(&reference, &slide)?;
+        let inputs = Role::BOTH.map(|role| setup.input(role).cloned().expect("both inputs were opened"));
+        let genes = self.match_genes(inputs, host).await?;
+        check_overlap(&reference, &slide, genes.shared)?;
+        notes.extend(genes.notes.iter().cloned());
         let label_column = column.name.clone();
-        Ok(Plan { reference, slide, label_column, labels, cells_per_type, spots, shared_genes, notes })
+        Ok(Plan { reference, slide, label_column, labels, cells_per_type, spots, genes, notes })
     }
 
     fn ready(&mut self, setup: &Setup, role: Role) -> Result<Rc<Dataset>, JobError> {
         let dataset = self.open(setup.input(role).ok_or_else(|| JobError::Setup(format!("Add a {}.", role.key())))?)?;
-        if let Some(choice) = dataset.open_choice() {
+        // A reference uses the cells of all its sections.
+        let matters = |topic| topic != Topic::Section || role == Role::Slide;
+        if let Some(choice) = dataset.choices.iter().find(|choice| choice.chosen.is_none() && matters(choice.topic)) {
             return Err(JobError::OpenChoice { role, file: dataset.name.clone(), choice: choice.clone() });
         }
         dataset.check_values()?;
@@ -70,20 +81,25 @@ impl Session {
 }
 
 impl Plan {
-    /// The reference's cells to read. Sampling goes by name, so the file's order has no say.
+    /// The reference's cells to read.
     pub fn cells(&self, seed: u32) -> Vec<usize> {
-        let mut by_type = vec![Vec::new(); self.labels.names().len()];
-        for cell in 0..self.reference.cells.len() {
-            self.labels.code(cell).into_iter().for_each(|code| by_type[code].push(cell));
-        }
-        let rng = &mut ChaCha8Rng::seed_from_u64(seed.into());
-        let mut chosen = Vec::new();
-        for mut cells in by_type {
-            cells.sort_by_key(|&cell| &self.reference.cells[cell]);
-            chosen.extend(cells.sample(rng, self.cells_per_type));
-        }
-        chosen
+        sample_cells(&self.reference, &self.labels, self.cells_per_type, seed)
     }
+}
+
+/// Sampling goes by name, so the file's order has no say.
+pub(super) fn sample_cells(reference: &Dataset, labels: &Labels, per_type: usize, seed: u32) -> Vec<usize> {
+    let mut by_type = vec![Vec::new(); labels.names().len()];
+    for cell in 0..reference.cells.len() {
+        labels.code(cell).into_iter().for_each(|code| by_type[code].push(cell));
+    }
+    let rng = &mut ChaCha8Rng::seed_from_u64(seed.into());
+    let mut chosen = Vec::new();
+    for mut cells in by_type {
+        cells.sort_by_key(|&cell| &reference.cells[cell]);
+        chosen.extend(cells.sample(rng, per_type));
+    }
+    chosen
 }
 
 pub(super) fn label_column<'a>(reference: &'a Dataset, setup: &Setup) -> Result<&'a LabelColumn, JobError> {
@@ -95,8 +111,11 @@ pub(super) fn label_column<'a>(reference: &'a Dataset, setup: &Setup) -> Result<
     found.ok_or_else(|| {
         let (file, columns) = (&reference.name, annotations.column_names());
         JobError::Setup(match &setup.label {
+            _ if annotations.columns.is_empty() && reference.cells.len() <= MOST_PROFILES => {
+                format!("{file}: it has {} and no labels. {NEEDS_CELLS}", text::count(reference.cells.len(), "profile"))
+            }
             _ if annotations.columns.is_empty() => {
-                format!("{file}: it has no column of labels, and a reference needs a cell type for each cell.")
+                format!("{file}: it has no labels. Add a table with each cell's name and type to the reference.")
             }
             Some(name) => format!("{file}: it has no label column \"{name}\". Its columns are: {columns}."),
             None => format!("{file}: choose the label column that holds the cell types, from: {columns}."),
@@ -126,6 +145,9 @@ fn kept_labels(all: &Labels, setup: &Setup, notes: &mut Vec<String>) -> Result<L
     let labels = labels.filter(|labels| labels.names().len() > 1);
     let labels = labels.ok_or(JobError::Spatial(crate::spatial::SpatialError::OneType))?;
 
+    if labels.sizes().iter().all(|&size| size == 1) {
+        return Err(JobError::Setup(format!("The reference has one profile a type. {NEEDS_CELLS}")));
+    }
     if labels.names().contains(&own_others) {
         notes.push(format!("The reference's own type \"{OTHERS}\" is reported as \"{own_others}\"."));
     }
@@ -155,9 +177,9 @@ fn cells_per_type(labels: &Labels, notes: &mut Vec<String>) -> usize {
     cap
 }
 
-fn count_shared_genes(reference: &Dataset, slide: &Dataset) -> Result<usize, JobError> {
+fn check_overlap(reference: &Dataset, slide: &Dataset, shared: usize) -> Result<(), JobError> {
     let [ours, theirs] = [reference, slide].map(|dataset| &dataset.genes.names);
-    let shared = BTreeSet::from_iter(genes::join(ours, theirs).into_iter().flatten()).len();
+
     if shared < LEAST_SHARED_GENES || (shared as f64) < LEAST_SHARED_SHARE * ours.len().min(theirs.len()) as f64 {
         return Err(JobError::Setup(format!(
             "The reference and the slide share {}, too few for a map. {} names its genes {}. {} names them {}.",
@@ -168,5 +190,5 @@ fn count_shared_genes(reference: &Dataset, slide: &Dataset) -> Result<usize, Job
             text::some_of(theirs, 4),
         )));
     }
-    Ok(shared)
+    Ok(())
 }

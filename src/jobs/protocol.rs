@@ -64,8 +64,10 @@ pub enum FromWorker {
 pub enum JobError {
     #[error(transparent)]
     Read(#[from] ReadError),
-    #[error("{file}: {}. Choose the {}.", .choice.topic.reason(), .choice.topic.key())]
+    #[error("{file}: {}", .choice.topic.wording().question)]
     OpenChoice { role: Role, file: String, choice: Choice },
+    #[error("The table of gene names could not be loaded ({0}). Check the connection, then add a file again.")]
+    GeneTable(String),
     /// The inputs do not make a run. A whole sentence.
     #[error("{0}")]
     Setup(String),

@@ -13,6 +13,15 @@ pub trait Host {
 
     /// Lets the host take its messages, and fails if one was to cancel.
     async fn pause(&self) -> Result<(), Cancelled>;
+
+    /// The bytes of `assets/genes.tsv.gz`. The command has them built in, and the worker fetches them.
+    #[cfg(target_arch = "wasm32")]
+    async fn gene_table(&self) -> Result<Vec<u8>, String>;
+
+    #[cfg(not(target_arch = "wasm32"))]
+    async fn gene_table(&self) -> Result<Vec<u8>, String> {
+        Ok(include_bytes!("../../assets/genes.tsv.gz").to_vec())
+    }
 }
 
 /// The time left goes by the rate since a mark about this old, so it follows changes of pace.

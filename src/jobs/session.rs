@@ -1,8 +1,11 @@
 //! The user's files, and the datasets most recently opened from them.
 
+use std::io::Read;
 use std::rc::Rc;
 
-use super::{Host, Input, JobError, Reply, Request, Role, Source};
+use super::look_alikes::CachedMoments;
+use super::{Host, Input, JobError, Reply, Request, Role, Source, without_results};
+use crate::data::genes::{GeneTable, Matching};
 use crate::formats::{self, Dataset, InputFile, ReadError, image};
 use crate::spatial::Example;
 
@@ -14,6 +17,10 @@ pub struct Session {
     pub(super) files: Vec<InputFile>,
     /// The latest used comes last.
     opened: Vec<(Input, Rc<Dataset>)>,
+    gene_table: Option<GeneTable>,
+    /// The latest reference and slide, and how their genes match.
+    matched: Option<([Input; 2], Rc<Matching>)>,
+    pub(super) moments: Option<CachedMoments>,
 }
 
 impl Session {
@@ -39,7 +46,7 @@ impl Session {
     }
 
     pub(super) fn files_at(&self, places: &[usize]) -> Vec<InputFile> {
-        places.iter().map(|&place| self.files[place].clone()).collect()
+        without_results(places.iter().map(|&place| self.files[place].clone()).collect())
     }
 
     pub(super) fn open(&mut self, input: &Input) -> Result<Rc<Dataset>, ReadError> {
@@ -55,6 +62,26 @@ impl Session {
         }
         self.opened.push((input.clone(), Rc::clone(&dataset)));
         Ok(dataset)
+    }
+
+    /// Loads the gene table the first time that a user's own files need it.
+    pub(super) async fn match_genes(&mut self, inputs: [Input; 2], host: &impl Host) -> Result<Rc<Matching>, JobError> {
+        if let Some((_, matching)) = self.matched.as_ref().filter(|(matched, _)| *matched == inputs) {
+            return Ok(Rc::clone(matching));
+        }
+        let (reference, slide) = (self.open(&inputs[0])?, self.open(&inputs[1])?);
+        if self.gene_table.is_none() && inputs.iter().any(|input| matches!(input.source, Source::Files(_))) {
+            let mut text = String::new();
+            let packed = host.gene_table().await.map_err(JobError::GeneTable)?;
+            let unpacked = flate2::read::GzDecoder::new(&packed[..]).read_to_string(&mut text);
+            unpacked.map_err(|error| JobError::GeneTable(error.to_string()))?;
+            self.gene_table = Some(GeneTable::parse(&text));
+        }
+        let empty = GeneTable::default();
+        let matching =
+            Rc::new(Matching::new(&reference.genes, &slide.genes, self.gene_table.as_ref().unwrap_or(&empty)));
+        self.matched = Some((inputs, Rc::clone(&matching)));
+        Ok(matching)
     }
 }
 

@@ -104,7 +104,7 @@ impl Session {
         let monitor = Reporter::new(host);
         let settings = request.settings.clone().check()?;
         monitor.advance(Stage::Opening, 0.0).await?;
-        let plan = self.plan(&request.setup)?;
+        let plan = self.plan(&request.setup, host).await?;
         let (reference, slide) = read_inputs(&plan, settings.seed, &monitor).await?;
         let checksums =
             [checksums(&plan.reference.files, &monitor).await?, checksums(&plan.slide.files, &monitor).await?];
@@ -151,14 +151,13 @@ impl Session {
 async fn read_inputs(plan: &Plan, seed: u32, monitor: &impl Monitor) -> Result<(Reference, Counts), JobError> {
     let cells = plan.cells(seed);
     let chosen = cells.len();
-    let counts =
-        read_counts(&plan.reference, cells, &plan.reference.genes.names, Stage::ReadingReference, monitor).await?;
+    let counts = read_counts(&plan.reference, cells, &plan.genes.names[0], Stage::ReadingReference, monitor).await?;
     if counts.cells() < chosen {
         monitor.note(format!("Left out {} with no counts.", text::count(chosen - counts.cells(), "reference cell")));
     }
     let reference = Reference::new(counts, &plan.labels).expect("only labelled cells were read, and some have counts");
     let slide =
-        read_counts(&plan.slide, plan.spots.clone(), &plan.slide.genes.names, Stage::ReadingSlide, monitor).await?;
+        read_counts(&plan.slide, plan.spots.clone(), &plan.genes.names[1], Stage::ReadingSlide, monitor).await?;
     Ok((reference, slide))
 }
 

@@ -9,7 +9,7 @@ use js_sys::{Array, Promise, Uint8Array};
 use send_wrapper::SendWrapper;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{DedicatedWorkerGlobalScope, File, FileReaderSync, MessageChannel, MessageEvent};
+use web_sys::{DedicatedWorkerGlobalScope, File, FileReaderSync, MessageChannel, MessageEvent, Response};
 
 use super::{Event, FromWorker, Host, Request, Session};
 use crate::data::Cancelled;
@@ -48,6 +48,8 @@ impl Bytes for BrowserFile {
 struct WorkerHost {
     cancelled: Cell<bool>,
     channel: MessageChannel,
+    /// The address of the site, since a worker started from a blob has none.
+    site: String,
 }
 
 impl Host for WorkerHost {
@@ -62,13 +64,23 @@ impl Host for WorkerHost {
         JsFuture::from(echo).await.expect("the echo is never rejected");
         if self.cancelled.get() { Err(Cancelled) } else { Ok(()) }
     }
+
+    async fn gene_table(&self) -> Result<Vec<u8>, String> {
+        let fetch = async {
+            let response: Response =
+                JsFuture::from(scope().fetch_with_str(&format!("{}genes.bin", self.site))).await?.unchecked_into();
+            let body = JsFuture::from(response.array_buffer()?).await?;
+            Ok::<_, JsValue>(response.ok().then(|| Uint8Array::new(&body).to_vec()))
+        };
+        fetch.await.ok().flatten().ok_or_else(|| "the download failed".into())
+    }
 }
 
 /// Answers the page, which sends one request at a time, from now on.
-pub fn serve() {
+pub fn serve(site: String) {
     std::panic::set_hook(Box::new(|panic| post(&FromWorker::Crashed(panic.to_string()))));
     let channel = MessageChannel::new().expect("workers have message channels");
-    let host = Rc::new(WorkerHost { cancelled: Cell::new(false), channel });
+    let host = Rc::new(WorkerHost { cancelled: Cell::new(false), channel, site });
     let idle_session = Rc::new(RefCell::new(Session::default()));
     let receive = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
         let message: Array = message.data().unchecked_into();

@@ -1,9 +1,11 @@
 //! Statistics that more than one workflow can use.
 
+mod likeness;
 mod module_score;
 mod summary;
 mod wilcoxon;
 
+pub use likeness::TypeMoments;
 pub use module_score::module_score;
 pub use summary::{mean, mean_and_sd, pearson};
 pub use wilcoxon::rank_sum_scores;

@@ -6,7 +6,7 @@ use web_sys::{DragEvent, HtmlInputElement};
 
 use super::state::State;
 use super::{browser, dropped, note_list, run};
-use crate::formats::Choice;
+use crate::formats::{Choice, Topic};
 use crate::jobs::{Role, Summary};
 
 pub fn take_drop(state: State, event: &DragEvent, role: Option<Role>) {
@@ -41,7 +41,7 @@ pub fn Inputs() -> impl IntoView {
             <h2 id="inputs-title"><span class="step">"1"</span>"Add your data"</h2>
             <Zone role=None class="drop-zone" label="Drop zone">
                 <p class="lead">"Drop a single-cell reference and a slide here"</p>
-                <p class="hint">"h5ad, 10x h5, Matrix Market or a Space Ranger folder"</p>
+                <p class="hint">"Space Ranger folders, h5ad, 10x h5, Matrix Market, loom, Seurat and SingleCellExperiment files, tables and zips"</p>
                 <div class="buttons">
                     <Pickers role=None/>
                     <button on:click=move |_| state.open_example()>"Open an example"</button>
@@ -120,7 +120,10 @@ fn Card(role: Role, title: &'static str, hint: &'static str) -> impl IntoView {
 #[component]
 fn Contents(role: Role, summary: Summary) -> impl IntoView {
     let facts = summary.facts(Some(role)).into_iter().map(|fact| view! { <li>{fact}</li> }).collect_view();
-    let choices = summary.choices.into_iter().filter(|choice| choice.options.len() > 1);
+    let choices = summary
+        .choices
+        .into_iter()
+        .filter(|choice| choice.options.len() > 1 && (choice.topic != Topic::Section || role == Role::Slide));
     view! {
         <p class="file-name">{summary.name}</p>
         <ul class="facts">{facts}</ul>
@@ -139,14 +142,14 @@ fn Chooser(role: Role, choice: Choice) -> impl IntoView {
             // Later topics depend on earlier ones, so their answers may no longer exist.
             input.answers.retain(|answered, _| *answered < topic);
             input.answers.insert(topic, event_target_value(&event));
-            if topic == crate::formats::Topic::Sample {
+            if topic == Topic::Sample || topic == Topic::Part {
                 setup.replace(role, Some(input));
             } else {
                 *setup.input_mut(role) = Some(input);
             }
         });
     };
-    view! { <Select title=topic.title() options chosen on:change=answer/> }
+    view! { <Select title=topic.wording().title options chosen on:change=answer/> }
 }
 
 /// A labelled list, which prompts while nothing is chosen.

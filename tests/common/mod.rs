@@ -1,6 +1,8 @@
 //! What the integration tests share. Each uses a part.
 #![allow(dead_code)]
 
+pub mod runs;
+
 use std::cell::RefCell;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -40,7 +42,7 @@ pub fn counts(dataset: &Dataset) -> Counts {
 fn skip<T>(lacking: &str) -> Option<T> {
     assert!(std::env::var_os("UNBLEND_NO_SKIPS").is_none(), "{lacking} is required");
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    writeln!(std::io::stderr(), "SKIPPED {test}: it needs {lacking}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED {test}: it needs {lacking}\n").as_bytes()).unwrap();
     None
 }
 

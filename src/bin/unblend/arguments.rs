@@ -174,13 +174,13 @@ generated_options!(impl<const PREFIX> for AnswerOptions<PREFIX>);
 
 impl<const PREFIX: usize> AnswerOptions<PREFIX> {
     fn name(topic: Topic) -> String {
-        format!("{}{}", ["", "reference-", "slide-"][PREFIX], topic.key())
+        format!("{}{}", ["", "reference-", "slide-"][PREFIX], topic.wording().key)
     }
 
     fn options() -> impl Iterator<Item = Arg> {
         Topic::ALL.into_iter().map(|topic| {
             let option = Arg::new(Self::name(topic)).long(Self::name(topic)).value_name("CHOICE");
-            option.help(topic.help()).help_heading("Choices within a file")
+            option.help(topic.wording().help).help_heading("Choices within a file")
         })
     }
 

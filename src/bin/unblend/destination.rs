@@ -17,7 +17,7 @@ pub struct Destination(PathBuf);
 
 impl Destination {
     /// Fails now, not after the run, if the folder cannot take the result.
-    pub fn check<'a>(folder: &Path, inputs: impl Iterator<Item = &'a PathBuf>) -> Result<Self, WriteError> {
+    pub fn check<'a>(folder: &Path, inputs: impl Iterator<Item = &'a Path>) -> Result<Self, WriteError> {
         let destination = Self(folder.into());
         let outputs: Vec<_> = OUTPUT_NAMES.iter().filter_map(|name| folder.join(name).canonicalize().ok()).collect();
         let mut inputs = inputs.filter_map(|input| input.canonicalize().ok());

@@ -6,7 +6,7 @@ mod terminal;
 
 use std::error::Error;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command, Inspect, Spatial};
@@ -14,8 +14,8 @@ use clap::Parser;
 use destination::Destination;
 use terminal::Terminal;
 use unblend::data::text;
-use unblend::formats::{self, Answers};
-use unblend::jobs::{Input, JobError, Role, Session, Setup, Source, SpatialRequest};
+use unblend::formats::{self, Answers, InputFile};
+use unblend::jobs::{Input, JobError, Role, Session, Setup, Source, SpatialRequest, without_results};
 use unblend::spatial::Method;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
@@ -33,20 +33,24 @@ fn main() -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     terminal.say(&format!("error: {error}"));
     if let Some(JobError::OpenChoice { role, choice, .. }) = error.downcast_ref() {
-        let (role, topic, options) = (role.key(), choice.topic.key(), text::some_of(&choice.options, 20));
+        let (role, topic, options) = (role.key(), choice.topic.wording().key, text::some_of(&choice.options, 20));
         terminal.say(&format!("Add --{role}-{topic} with one of: {options}"));
     }
     ExitCode::FAILURE
 }
 
-fn input(session: &mut Session, paths: &[PathBuf], answers: Answers) -> Outcome<Input> {
+fn files(paths: &[PathBuf]) -> Outcome<Vec<InputFile>> {
     let files = paths.iter().map(|path| formats::files_at(path)).collect::<Result<Vec<_>, _>>()?;
-    Ok(Input { source: Source::Files(session.add_files(files.into_iter().flatten())), answers })
+    Ok(without_results(files.concat()))
+}
+
+fn input(session: &mut Session, files: Vec<InputFile>, answers: Answers) -> Input {
+    Input { source: Source::Files(session.add_files(files)), answers }
 }
 
 async fn inspect(arguments: Inspect, terminal: &Terminal) -> Outcome {
     let mut session = Session::default();
-    let input = input(&mut session, &arguments.paths, arguments.answers.0)?;
+    let input = input(&mut session, files(&arguments.paths)?, arguments.answers.0);
     let inspection = session.inspect(&input, terminal).await?;
     let text =
         if arguments.json { serde_json::to_string_pretty(&inspection)? } else { terminal::inspection(&inspection) };
@@ -56,11 +60,13 @@ async fn inspect(arguments: Inspect, terminal: &Terminal) -> Outcome {
 
 async fn spatial(arguments: Spatial, terminal: &Terminal) -> Outcome {
     let settings = arguments.settings()?;
-    let destination = Destination::check(&arguments.out, arguments.reference.iter().chain(&arguments.slide))?;
+    let (reference, slide) = (files(&arguments.reference)?, files(&arguments.slide)?);
+    let destination =
+        Destination::check(&arguments.out, reference.iter().chain(&slide).map(|file| Path::new(&file.path)))?;
     let mut session = Session::default();
     let setup = Setup {
-        reference: Some(input(&mut session, &arguments.reference, arguments.reference_answers.0)?),
-        slide: Some(input(&mut session, &arguments.slide, arguments.slide_answers.0)?),
+        reference: Some(input(&mut session, reference, arguments.reference_answers.0)),
+        slide: Some(input(&mut session, slide, arguments.slide_answers.0)),
         label: arguments.label,
         keep_types: match &arguments.keep_types {
             Some(path) => Some(formats::read_names(&formats::files_at(path)?[0])?.into_iter().collect()),

@@ -71,12 +71,16 @@ pub fn inspection(inspection: &Inspection) -> String {
     let Inspection { summary: described, total, first_gene, first_cell } = inspection;
     let choices = described.choices.iter().filter(|choice| choice.options.len() > 1).map(|choice| {
         let chosen = choice.chosen.as_deref().unwrap_or("to be chosen");
-        format!("--{}: {chosen} (from {})", choice.topic.key(), text::some_of(&choice.options, 20))
+        format!("--{}: {chosen} (from {})", choice.topic.wording().key, text::some_of(&choice.options, 20))
     });
     let columns = described.columns.iter().map(|column| {
         let groups = column.groups.iter().map(|(name, cells)| format!("{name} ({})", text::number(*cells)));
         format!("Column {}: {}", column.name, text::some_of(groups, 12))
     });
     let first = format!("Total {total}; first gene {first_gene}; first cell {first_cell}");
-    printable(&with_details(summary(described, None), [first].into_iter().chain(choices).chain(columns)))
+    let embeddings = described.embeddings.iter().map(|name| format!("Embedding {name}"));
+    printable(&with_details(
+        summary(described, None),
+        [first].into_iter().chain(choices).chain(columns).chain(embeddings),
+    ))
 }

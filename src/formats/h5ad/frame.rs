@@ -40,7 +40,7 @@ impl Column {
         codes.iter().map(move |code| code.map(|code| names[code as usize].as_str()))
     }
 
-    fn into_strings(self) -> Vec<String> {
+    pub fn into_strings(self) -> Vec<String> {
         match self {
             Self::Numbers(values) => values.iter().map(f64::to_string).collect(),
             text => text.texts().map(|text| text.unwrap_or_default().to_owned()).collect(),

@@ -1,6 +1,15 @@
 //! Gene names: when two are the same, and which genes say more of the platform than of the cell.
 
+mod dates;
+mod matching;
+mod names;
+mod table;
+
 use std::collections::HashMap;
+
+pub use matching::Matching;
+pub use names::GeneNames;
+pub use table::{GeneTable, Species};
 
 /// Names with one key are one gene.
 pub fn key(name: &str) -> String {
@@ -17,6 +26,28 @@ pub fn join(left: &[String], right: &[String]) -> Vec<Option<usize>> {
 pub fn is_ensembl_id(name: &str) -> bool {
     let number = name.strip_prefix("ENS").map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_uppercase()));
     number.is_some_and(|number| number.bytes().take_while(u8::is_ascii_digit).count() >= 11)
+}
+
+/// An Ensembl ID without its version. Any other name stays as it is.
+fn without_version(name: &str) -> &str {
+    let name = name.trim();
+    name.split_once('.').filter(|_| is_ensembl_id(name)).map_or(name, |(id, _)| id)
+}
+
+/// Whether a list has the IDs and the large families that any list of human or mouse genes has.
+pub fn look_like_genes(names: &[&str]) -> bool {
+    const FAMILIES: [&str; 22] = [
+        "ABCA", "ADAM", "ATP", "CCDC", "CCL", "CD", "CXCL", "FAM", "IL", "KRT", "LINC", "MRPL", "MS4A", "RPL", "RPS",
+        "SLC", "TMEM", "TNFRSF", "ZFP", "ZNF", "S100A", "COL",
+    ];
+    let family = |name: &&str| {
+        let key = key(name);
+        let numbered =
+            |family: &&str| key.strip_prefix(family).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        FAMILIES.into_iter().find(numbered).or(key.ends_with("RIK").then_some("RIK"))
+    };
+    let families: std::collections::HashSet<_> = names.iter().filter_map(family).collect();
+    families.len() >= 3 || names.iter().any(|name| is_ensembl_id(name))
 }
 
 /// Whether most are. Spike-ins and transgenes are not.

@@ -1,0 +1,71 @@
+//! From a user's files to a dataset: pick the sample, hand it to its reader, attach the rest.
+
+use super::choices::Chooser;
+use super::dataset::Contents;
+use super::error::unusable;
+use super::kind::{FORMATS, Kind};
+use super::samples::{BARCODE_LISTS, FEATURE_LISTS, Heap, Neighbours};
+use super::{Answers, Dataset, InputFile, Problem, ReadError, Topic};
+use super::{archive, h5ad, hdf5, loom, matrix_market, r, sidecars, table, tenx_h5};
+use crate::data::text;
+
+/// The paths that the choice of [`Topic::Sample`] offers. None if the files seem only to add to a sample.
+pub fn sample_names(files: &[InputFile]) -> Result<Vec<String>, ReadError> {
+    Ok(Heap::new(archive::expand(files)?).samples.into_iter().map(|file| file.path).collect())
+}
+
+/// Opens one sample among `files`.
+pub fn open(files: &[InputFile], answers: &Answers) -> Result<Dataset, ReadError> {
+    let in_all = |problem: Problem| {
+        let names = text::some_of(files.iter().map(InputFile::name), 3);
+        problem.in_file(if names.is_empty() { "The folder" } else { &names })
+    };
+    let mut heap = Heap::new(archive::expand(files)?);
+    heap.presume_a_sample();
+    if heap.samples.is_empty() {
+        let reason = if let [only] = files { Kind::of(only).err() } else { None };
+        return Err(in_all(reason.unwrap_or_else(|| unusable!("there is no count matrix here. {FORMATS}"))));
+    }
+    let mut chooser = Chooser::new(answers);
+    let names = heap.samples.iter().map(|file| file.path.clone()).collect();
+    let sample = &heap.samples[chooser.pick(Topic::Sample, names, || Ok(None)).map_err(in_all)?];
+    sample.read(|sample| {
+        let neighbours = heap.around(sample);
+        let mut contents = read(sample, &neighbours, &mut chooser)?;
+        sidecars::attach(&mut contents, &neighbours)?;
+        contents.annotations.choose_section(&mut chooser)?;
+        Dataset::new(sample, contents, chooser)
+    })
+}
+
+fn read(file: &InputFile, neighbours: &Neighbours, chooser: &mut Chooser) -> Result<Contents, Problem> {
+    let mut contents = match Kind::of(file)? {
+        Kind::Hdf5 => read_hdf5(file, chooser),
+        Kind::MatrixMarket => {
+            matrix_market::read(file, [neighbours.find(&FEATURE_LISTS)?, neighbours.find(&BARCODE_LISTS)?], chooser)
+        }
+        Kind::R => r::read(file, chooser),
+        Kind::Table => table::counts::read(file, chooser),
+    }?;
+    contents.annotations.settle_positions();
+    Ok(contents)
+}
+
+fn read_hdf5(file: &InputFile, chooser: &mut Chooser) -> Result<Contents, Problem> {
+    let root = hdf5::open(file)?;
+    let children = root.children()?;
+    let has = |name: &str| children.iter().any(|child| child == name);
+    if has("obs") && has("var") && !has("mod") {
+        return h5ad::read(&root, chooser);
+    }
+    if has("row_attrs") && has("col_attrs") {
+        return loom::read(&root);
+    }
+    match &tenx_h5::matrices(&root)?[..] {
+        [] => {
+            let children = text::some_of(&children, 5);
+            Err(unusable!("this HDF5 file holds {children}, which is no layout of counts known here. {FORMATS}"))
+        }
+        matrices => tenx_h5::read(matrices, chooser),
+    }
+}

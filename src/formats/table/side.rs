@@ -1,0 +1,182 @@
+//! Tables of labels or positions that come beside a matrix. They are joined by name, never by order.
+
+use std::collections::HashMap;
+
+use csv::StringRecord;
+
+use super::Table;
+use super::layout::{Layout, field, line, width};
+use super::numbers::Evidence;
+use crate::data::{Labels, limits, text};
+use crate::formats::choices::{Answers, Chooser};
+use crate::formats::dataset::Contents;
+use crate::formats::error::{unusable, within};
+use crate::formats::{Annotations, InputFile, Problem};
+
+/// Space Ranger 1 writes these without a header.
+const VISIUM_COLUMNS: [&str; 6] =
+    ["barcode", "in_tissue", "array_row", "array_col", "pxl_row_in_fullres", "pxl_col_in_fullres"];
+
+/// Finds cells by the names that other programs rewrite them to.
+pub(in crate::formats) struct CellIndex<'a> {
+    exact: HashMap<&'a str, usize>,
+    /// `None` where two cells have one loose name.
+    loose: HashMap<String, Option<usize>>,
+}
+
+/// R turns `-` and spaces into `.` and puts `X` before a digit, and some tools drop the `-1`.
+fn loosen(name: &str) -> String {
+    let name = name.strip_prefix('X').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(name);
+    let name = name.replace(|c: char| !c.is_alphanumeric() && c != '_', ".");
+    name.strip_suffix(".1").filter(|barcode| barcode.len() >= 8).unwrap_or(&name).to_owned()
+}
+
+impl<'a> CellIndex<'a> {
+    pub fn new(cells: &'a [String]) -> Self {
+        let mut loose = HashMap::new();
+        for (cell, name) in cells.iter().enumerate() {
+            loose.entry(loosen(name)).and_modify(|found| *found = None).or_insert(Some(cell));
+        }
+        Self { exact: cells.iter().map(String::as_str).zip(0..).collect(), loose }
+    }
+
+    fn find(&self, name: &str) -> Option<usize> {
+        self.exact.get(name).copied().or_else(|| *self.loose.get(&loosen(name))?)
+    }
+}
+
+/// A table's rows, in the order of the cells.
+pub(in crate::formats) struct Joined {
+    header: Vec<String>,
+    key: usize,
+    rows: Vec<Option<StringRecord>>,
+    unmatched: usize,
+    first_names: String,
+}
+
+impl Joined {
+    pub fn read(file: &InputFile, cells: &[String]) -> Result<Self, Problem> {
+        let index = CellIndex::new(cells);
+        let answers = Answers::new();
+        let table = Table::open(file, &mut Chooser::new(&answers))?;
+        let layout = Layout::of(&table)?;
+        let matches = |column| {
+            layout.column(column).filter_map(|name| index.find(name)).collect::<std::collections::HashSet<_>>().len()
+        };
+        let key = (layout.margin..layout.header.len()).rev().max_by_key(|&column| matches(column)).unwrap_or(0);
+
+        let first_row_is_numbers = layout.header[key + 1..].iter().all(|name| super::numbers::is_number(name));
+        let headless = index.find(&layout.header[key]).is_some()
+            || first_row_is_numbers && layout.header.len() > 2 && !layout.header[key].is_empty();
+        let header = match layout.header.len() {
+            _ if !headless => layout.header.clone(),
+            6 if key == 0 && first_row_is_numbers => VISIUM_COLUMNS.map(String::from).to_vec(),
+            3 if key == 0 && first_row_is_numbers => ["spot", "x", "y"].map(String::from).to_vec(),
+            2 => vec!["label".into(); 2],
+            columns => (1..=columns).map(|number| format!("column {number}")).collect(),
+        };
+        let first_names = text::some_of(layout.column(key).take(2), 2);
+        let mut joined = Self { header, key, rows: vec![None; cells.len()], unmatched: 0, first_names };
+
+        let (mut rows, mut row, mut held) = (layout.rows(&table, headless)?, StringRecord::new(), 0);
+        while rows.read(&mut row)? {
+            let Some(cell) = index.find(field(&row, key)) else {
+                joined.unmatched += usize::from(width(&row) > 1 && !layout.is_header(&row));
+                within(joined.unmatched as u64, limits::CELLS, "rows or more")?;
+                continue;
+            };
+            held += (row.as_slice().len() + row.len() * size_of::<usize>() + 100) as u64;
+            within(held, limits::WHOLE_BYTES, "bytes or more of labels and positions")?;
+            if width(&row) > joined.header.len() {
+                return Err(unusable!(
+                    "line {} has more fields than the header. A comma inside a label needs quotes.",
+                    line(&row)
+                ));
+            }
+            let differs = |earlier: &StringRecord| {
+                (key + 1..joined.header.len()).any(|column| field(earlier, column) != field(&row, column))
+            };
+            if let Some(earlier) = joined.rows[cell].as_ref().filter(|earlier| differs(earlier)) {
+                let name = text::excerpt(&cells[cell]);
+                return Err(unusable!("lines {} and {} say different things about {name}.", line(earlier), line(&row)));
+            }
+            // A fresh record, since a clone would keep the reader's spare room.
+            let mut kept = StringRecord::with_capacity(row.as_slice().len(), row.len());
+            kept.extend(&row);
+            kept.set_position(row.position().cloned());
+            joined.rows[cell] = Some(kept);
+        }
+        Ok(joined)
+    }
+
+    pub fn matched(&self) -> usize {
+        self.rows.iter().flatten().count()
+    }
+
+    pub fn why_unused(&self, cells: &[String]) -> String {
+        let theirs = text::some_of(cells.iter().take(2), 2);
+        format!("none of its names ({}) is among the matrix's ({theirs}).", self.first_names)
+    }
+
+    pub fn has_positions(&self) -> bool {
+        Annotations::has_position_pair(&self.header)
+    }
+
+    pub fn add_to(&self, contents: &mut Contents, file: &InputFile) -> Result<(), Problem> {
+        for (column, name) in
+            self.header.iter().enumerate().filter(|&(column, name)| column != self.key && !name.is_empty())
+        {
+            let fields = self.rows.iter().map(|row| row.as_ref().map(|row| (field(row, column), line(row))));
+            add_column(&mut contents.annotations, name, fields)?;
+        }
+        let is_visium = self.header.iter().any(|name| name == VISIUM_COLUMNS[1]);
+        if self.has_positions() {
+            contents.annotations.take_positions_from_columns();
+        }
+        let (file_name, lacking) = (file.name(), self.rows.len() - self.matched());
+        if lacking > 0 {
+            let [lacking, all] = [lacking, self.rows.len()].map(text::number);
+            contents.notes.push(format!("{file_name} has no row for {lacking} of the matrix's {all} cells or spots."));
+        }
+        // Space Ranger lists the whole capture area, so its spare rows are no news.
+        if self.unmatched > 0 && !is_visium {
+            contents
+                .notes
+                .push(format!("{} of {file_name} matched no cell or spot.", text::count(self.unmatched, "row")));
+        }
+        contents.companions.push(file.clone());
+        Ok(())
+    }
+}
+
+/// Adds fields of text, each with its line, as positions, numbered groups or labels.
+pub(super) fn add_column<'a>(
+    annotations: &mut Annotations,
+    name: &str,
+    fields: impl Iterator<Item = Option<(&'a str, u64)>> + Clone,
+) -> Result<(), Problem> {
+    let fields = fields.map(|field| field.filter(|(text, _)| !Labels::is_missing(text)));
+    let mut evidence = Evidence::default();
+    let word = fields.clone().flatten().find(|&(text, line)| !evidence.observe(text, line));
+    let texts = fields.map(|field| field.map(|(text, _)| text));
+    let mark = match word {
+        Some((word, line)) if Annotations::is_coordinate(name) => {
+            return Err(unusable!(
+                "line {line} has \"{}\" under {name}, where a position should be.",
+                text::excerpt(word)
+            ));
+        }
+        None if Annotations::is_about_place(name) => Some(evidence.decide()?),
+        // Labels such as 1.1 and 1.10 stay text, where a column's name says that it holds labels.
+        None if Annotations::label_rank(name).is_none() => evidence.decide().ok(),
+        _ => None,
+    };
+    match mark {
+        Some(mark) => annotations.add_numbers(
+            name,
+            &Vec::from_iter(texts.map(|text| text.and_then(|text| mark.parse(text)).unwrap_or(f64::NAN))),
+        ),
+        None => annotations.add_text(name, texts),
+    }
+    Ok(())
+}

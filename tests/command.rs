@@ -1,0 +1,116 @@
+//! The `unblend` command, as a script would use it.
+#![cfg(feature = "command")]
+
+mod common;
+
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use common::input;
+use common::runs::assert_says;
+
+fn spatial(slide: &str, out: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_unblend"));
+    command.args(["spatial", "--backend", "cpu", "--pseudospots", "300", "--batch-size", "40", "--hidden-units", "32"]);
+    command.arg("--reference").arg(input("reference.h5ad")).arg("--slide").arg(input(slide)).arg("--out").arg(out);
+    command
+}
+
+fn said(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into()
+}
+
+fn names_in(folder: &Path) -> Vec<String> {
+    let mut names: Vec<_> =
+        folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn a_run_prints_the_check_and_writes_every_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("new/result");
+    let options = ["--iterations", "5", "--preset", "brain", "--markers", "15", "--seed", "3", "--keep-types"];
+    let output = spatial("visium_raw", &out).args(options).arg(input("sorted_types.txt")).output().unwrap();
+    assert!(output.status.success(), "{}", said(&output));
+    for line in [
+        "80 cells, 120 genes",
+        "120 shared genes",
+        "20  Macrophage",
+        "3 spots off the tissue",
+        "presumed to average 0.47",
+    ] {
+        assert_says(&said(&output), line);
+    }
+    assert_eq!(names_in(&out), ["fractions.csv", "fractions.h5ad", "genes.csv", "run.json", "spots.csv"]);
+    assert_says(&std::fs::read_to_string(out.join("fractions.csv")).unwrap(), "spot,B cell,Macrophage,T cell,Others\n");
+    let record: serde_json::Value = serde_json::from_slice(&std::fs::read(out.join("run.json")).unwrap()).unwrap();
+    assert_eq!(
+        ["seed", "markers", "cells_per_pseudospot"].map(|key| record["settings"][key].as_u64().unwrap()),
+        [3, 15, 8]
+    );
+}
+
+#[test]
+fn a_failed_or_interrupted_run_leaves_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("result");
+    for (slide, options, message) in [
+        ("h5ad/nan.h5ad", &[][..], "cannot be a count"),
+        ("two_genomes_v3.h5", &[], "Add --slide-genome with one of: GRCh38, mm10"),
+        ("no_such_file", &[], "no_such_file: it could not be read"),
+        ("visium", &["--missing-fraction", "47"], "Missing fraction must be a number from 0 to 0.99"),
+    ] {
+        let output = spatial(slide, &out).args(options).output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert_says(&said(&output), message);
+    }
+
+    let mut endless = spatial("visium", &out).args(["--iterations", "1000000"]).stderr(Stdio::piped()).spawn().unwrap();
+    let lines = std::io::BufRead::lines(std::io::BufReader::new(endless.stderr.take().unwrap()));
+    assert!(lines.map(Result::unwrap).any(|line| line.starts_with("Others is presumed")));
+    endless.kill().and_then(|()| endless.wait()).unwrap();
+    assert_eq!(names_in(folder.path()), [""; 0]);
+}
+
+#[test]
+fn a_result_never_replaces_an_input() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(input("tables/positions.csv"), folder.path().join("spots.csv")).unwrap();
+    for companion in [folder.path().join("spots.csv"), folder.path().into()] {
+        let output = spatial("one_column", folder.path()).arg("--slide").arg(companion).output().unwrap();
+        assert_says(&said(&output), "it would replace an input");
+    }
+}
+
+#[test]
+fn a_result_saved_beside_the_slide_is_no_input_of_the_next_run() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(input("tables/positions.csv"), folder.path().join("positions.csv")).unwrap();
+    for _ in 0..2 {
+        let output = spatial("one_column", folder.path())
+            .args(["--iterations", "1", "--slide"])
+            .arg(folder.path())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", said(&output));
+    }
+}
+
+#[test]
+fn inspect_describes_the_matrix_as_it_is_stored() {
+    let output = Command::new(env!("CARGO_BIN_EXE_unblend"))
+        .args(["inspect", "--json"])
+        .arg(input("visium_raw"))
+        .output()
+        .unwrap();
+    let got: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let slide = common::open(&input("slide.h5ad"));
+    let counts = common::counts(&slide);
+    let total = (0..61).map(|spot| counts.total(spot)).sum::<f64>() + 3.0 * 120.0;
+    let expected = serde_json::json!({
+        "cells": 64, "genes": 120, "total": total, "first_gene": "G000", "first_cell": slide.cells[0], "values": "counts",
+    });
+    expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(got[key], *value, "{key}"));
+}

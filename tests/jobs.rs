@@ -1,0 +1,200 @@
+//! The check before a run, sorting out a drop, cancelling, and what a result holds.
+
+mod common;
+
+use common::runs::{Case, assert_says, download, fixture_text, text_file};
+use common::{Recorder, block_on, files};
+use unblend::data::Stage;
+use unblend::formats::{self, Answers, InputFile};
+use unblend::jobs::{Event, Preview, Reply, Request, Role, Session, Setup};
+
+/// The reference's counts with other labels. `relabel` gets each cell's number and true type.
+fn relabelled(relabel: impl Fn(usize, &str) -> String) -> Case {
+    let labels = fixture_text("tables/labels.csv");
+    let rows = labels.lines().skip(1).enumerate().map(|(number, line)| {
+        let fields: Vec<_> = line.split(',').collect();
+        format!("{},{}\n", fields[0], relabel(number, fields[1]))
+    });
+    let mut reference = files(&["tables/reference.csv"]);
+    reference.push(text_file("labels.csv", rows.fold("cell,cell_type\n".to_owned(), |text, row| text + &row)));
+    Case::new(reference, files(&["slide.h5ad"]))
+}
+
+fn with_slide(text: &str) -> Case {
+    Case::new(files(&["reference.h5ad"]), vec![text_file("slide.csv", text)])
+}
+
+#[test]
+fn the_check_shows_types_and_overlap_and_finds_no_fault_in_good_inputs() {
+    let mut case = Case::new(files(&["reference.h5ad"]), files(&["slide.h5ad"]));
+    let Preview { label, pairing, .. } = case.check();
+    let pairing = pairing.unwrap();
+    assert_eq!((label.unwrap().as_str(), pairing.shared_genes, pairing.spots), ("cell_type", 120, 61));
+    assert_eq!(pairing.types[1], ("Macrophage".into(), 20));
+    assert_eq!(case.remarks(), "");
+
+    case.setup.label = Some("type".into());
+    assert_says(&case.remarks(), "it has no label column \"type\". Its columns are: cell_type, donor.");
+    case.setup.choose_label(None);
+    case.setup.keep_types = Some(["B cell".into(), "Bcell".into()].into());
+    assert_says(&case.remarks(), "no type called Bcell. Its types are: B cell, Macrophage");
+    case.setup.keep_types = Some(["B cell".into()].into());
+    assert_says(&case.remarks(), "they need at least two");
+}
+
+#[test]
+fn weak_types_are_said_before_the_run_and_can_be_merged() {
+    let mut case = relabelled(|number, given| match given {
+        "T cell" if number < 40 => "T cell 2".into(),
+        "B cell" if number < 8 => "Rare".into(),
+        "Tumour" if number < 12 => "NA".into(),
+        _ => given.into(),
+    });
+    let remarks = case.remarks();
+    assert_says(&remarks, "do not tell these types apart. Consider merging or dropping: T cell and T cell 2.");
+    assert_says(&remarks, "Consider merging or dropping: Rare (2).");
+    assert_says(&remarks, "Left out 3 cells with no label.");
+
+    case.setup.merges =
+        [("T cell 2", "T cell"), ("Rare", "B cell")].map(|(from, into)| (from.into(), into.into())).into();
+    assert_eq!(case.remarks(), "Left out 3 cells with no label.");
+    assert_eq!(case.run().types, ["B cell", "Macrophage", "T cell", "Tumour", "Others"]);
+}
+
+#[test]
+fn users_names_stay_apart_from_ours_and_stay_text() {
+    let mut case = relabelled(|_, given| given.replace("Tumour", "Others").replace("B cell", "=SUM(A1)"));
+    assert_says(
+        &download(&case.run(), "fractions.csv"),
+        "spot,'=SUM(A1),Macrophage,Others (reference),T cell,Others\n",
+    );
+}
+
+#[test]
+fn a_signature_matrix_is_told_that_these_methods_need_cells() {
+    let signature = text_file("signature.txt", "gene\tB\tT\tNK\nG000\t90.5\t1\t2\nG015\t1\t70.25\t3\n");
+    assert_says(&Case::new(vec![signature], files(&["slide.h5ad"])).remarks(), "cannot use one profile a type");
+}
+
+#[test]
+fn too_few_shared_genes_stop_the_run_with_names_from_each_side() {
+    let remarks = with_slide("gene,s1,s2\nG001,1,2\nprobe_7,3,4\n").remarks();
+    assert_says(&remarks, "share 1 gene, too few for a map");
+    assert_says(&remarks, "names its genes G000, G001, G002, G003 and 116 more. slide.csv names them G001, probe_7.");
+}
+
+#[test]
+fn an_empty_spot_is_kept_with_its_reason_and_an_unmeasured_gene_is_left_out() {
+    let rows = (1..120).map(|gene| format!("G{gene:03},{},0,0,{}\n", gene % 7, gene % 3));
+    let result =
+        with_slide(&rows.fold("gene,full,empty,stranger,other\nNOVEL,0,0,9,0\n".to_owned(), |text, row| text + &row))
+            .run();
+    assert_says(&download(&result, "fractions.csv"), "\nempty,,,,,\nstranger,,,,,\nother,0.");
+    assert_says(&download(&result, "spots.csv"), "\nempty,,,0,,no counts\n");
+    assert_says(&download(&result, "spots.csv"), ",no counts in the marker genes\n");
+    let panel = download(&result, "genes.csv");
+    assert!(panel.contains("G001,B cell") && !panel.contains("G000") && !panel.contains("NOVEL"));
+    assert!(result.positions.is_empty() && result.means.iter().all(|mean| mean.is_finite()));
+}
+
+#[test]
+fn a_large_reference_is_sampled_by_type() {
+    let cells = 0..20_400;
+    let row = |cell: usize| {
+        format!(
+            "cell{cell},{},{}\n",
+            ["Rare", "Common"][usize::from(cell >= 50)],
+            Vec::from_iter((0..30).map(|gene| ((cell + gene) % 4).to_string())).join(",")
+        )
+    };
+    let header = format!("cell,cell_type,{}\n", Vec::from_iter((0..30).map(|gene| format!("G{gene:03}"))).join(","));
+    let reference = text_file("atlas.csv", cells.map(row).fold(header, |text, row| text + &row));
+    assert_says(
+        &Case::new(vec![reference], files(&["slide.h5ad"])).remarks(),
+        "sampled to at most 19,950 cells a type: 20,000 of its 20,400",
+    );
+}
+
+#[test]
+fn a_result_records_its_inputs_and_reads_back_as_h5ad() {
+    let result = Case::new(
+        vec![
+            text_file("some/folder/cells.csv", fixture_text("tables/reference.csv")),
+            files(&["tables/labels.csv"]).remove(0),
+        ],
+        files(&["visium.zip"]),
+    )
+    .run();
+    let record: serde_json::Value = serde_json::from_str(&download(&result, "run.json")).unwrap();
+    assert_eq!(
+        (&record["version"], &record["seed"], &record["settings"]["markers"]),
+        (&env!("CARGO_PKG_VERSION").into(), &0.into(), &15.into())
+    );
+    let archive = std::fs::read(common::input("visium.zip")).unwrap();
+    let sha256 = format!("{:x}", <sha2::Sha256 as sha2::Digest>::digest(&archive));
+    assert_eq!(
+        record["slide"]["files"],
+        serde_json::json!([{ "name": "visium.zip", "bytes": archive.len(), "sha256": sha256 }])
+    );
+    assert!(!record.to_string().contains("some/folder"));
+
+    let written =
+        formats::open(&[InputFile::new("result.h5ad", result.downloads[1].bytes.clone())], &Answers::new()).unwrap();
+    assert_eq!((&written.genes.names, written.annotations.positions()), (&result.types, Some(&result.positions)));
+    assert!(written.cells.iter().eq(result.spots.lines()));
+    assert_eq!(written.stored_blocks().unwrap().next().unwrap().unwrap().0[1].value, result.fractions_of(1)[0]);
+}
+
+#[test]
+fn a_run_can_be_cancelled_at_every_stage() {
+    use Stage::*;
+    let mut case = Case::new(files(&["reference.h5ad"]), files(&["slide.h5ad"]));
+    for stage in
+        [Opening, ReadingReference, ReadingSlide, Checksums, Markers, Pseudospots, Pretraining, Adversarial, Predicting]
+    {
+        let cancel_on =
+            Box::new(move |event: &Event| matches!(event, Event::Progress(progress) if progress.stage == stage));
+        let request = Request::Spatial(case.request().into());
+        let reply = block_on(case.session.answer(request, &Recorder { cancel_on, ..Recorder::default() }));
+        assert!(matches!(reply, Reply::Cancelled), "{stage:?}");
+    }
+}
+
+/// Drops each group of files in turn, and describes the reference and the slide that result.
+fn after_drops(drops: &[(&[&str], Option<Role>)]) -> [String; 2] {
+    let (mut session, mut setup, host) = (Session::default(), Setup::default(), Recorder::default());
+    for &(paths, role) in drops {
+        let files = session.add_files(files(paths));
+        let Reply::Added { setup: next, problems } =
+            block_on(session.answer(Request::Add { setup, files, role }, &host))
+        else {
+            panic!()
+        };
+        assert_eq!(problems, [""; 0]);
+        setup = *next;
+    }
+    let preview = block_on(session.check(&setup, &host)).unwrap();
+    Role::BOTH.map(|role| {
+        let described = preview.summary(role).map(|summary| {
+            let name = summary.name.rsplit('/').next().unwrap();
+            format!("{name}, {} columns, placed: {}", summary.columns.len(), summary.has_positions)
+        });
+        described.unwrap_or_default()
+    })
+}
+
+#[test]
+fn a_drop_is_sorted_into_reference_and_slide() {
+    let loom = ["dense.h5ad, 2 columns, placed: false", "slide.loom, 0 columns, placed: true"];
+    assert_eq!(after_drops(&[(&["slide.loom", "h5ad/dense.h5ad"], None)]), loom);
+    assert_eq!(after_drops(&[(&["slide.loom"], None), (&["h5ad/dense.h5ad"], None)]), loom);
+    assert_eq!(after_drops(&[(&["slide.loom"], Some(Role::Reference))]), [loom[1], ""]);
+
+    let tables = ["reference.csv, 2 columns, placed: false", "slide.tsv.gz, 0 columns, placed: true"];
+    let paths = ["tables/labels.csv", "tables/positions.csv", "tables/reference.csv", "tables/slide.tsv.gz"];
+    assert_eq!(after_drops(&[(&paths, None)]), tables);
+    assert_eq!(
+        after_drops(&[(&paths[2..3], None), (&paths[3..], None), (&paths[..1], None), (&paths[1..2], None)]),
+        tables
+    );
+}
