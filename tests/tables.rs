@@ -42,7 +42,8 @@ fn every_layout_reads_as_the_clean_table() {
         CLEAN.replace("1200", "\"1,200.0\""),
         "\"c1\" \"c2\" \"c3\"\n\"CD3E\" 1200 0 3\n\"KRT8\" 0 5 1\n\"RPL3\" 2 2 0\n".into(),
         ",CD3E,KRT8,RPL3\nc1,1.2e3,0,2\nc2,0,5,2\nc3,3,1,0\n".into(),
-        ",gene,c1,c2,c3\n0,CD3E,1200,0,3\n1,KRT8,0,5,1\n2,RPL3,2,2,0\n".into(),
+        "c1,c2,c3,gene\n1200,0,3,CD3E\n0,5,1,KRT8\n2,2,0,RPL3\n".into(),
+",gene,c1,c2,c3\n0,CD3E,1200,0,3\n1,KRT8,0,5,1\n2,RPL3,2,2,0\n".into(),
         "#1.2\n3\t3\nName\tDescription\tc1\tc2\tc3\nCD3E\tna\t1200\t0\t3\nKRT8\tna\t0\t5\t1\nRPL3\tna\t2\t2\t0\n".into(),
         "# Program:featureCounts v2.0.1; Command:\"featureCounts\" \"-a\"\nGeneid\tChr\tStart\tEnd\tStrand\tLength\tc1\tc2\tc3\n\
          CD3E\t11\t5\t9\t+\t4\t1200\t0\t3\nKRT8\t12;12\t1;5\t3;9\t-;-\t6\t0\t5\t1\nRPL3\t22\t1\t9\t-\t8\t2\t2\t0\n"
@@ -109,6 +110,10 @@ fn labels_and_positions_are_joined_by_name() {
             "1 row of beside.csv matched no cell or spot."
         ]
     );
+
+    let reversed = open(CLEAN, &["y,x,spot\n1,2,c2\n3,4,c1\n5,6,c3\n"]).unwrap();
+    assert_eq!(reversed.annotations.positions().unwrap()[0], [4.0, 3.0]);
+    assert_says(&open(CLEAN, &["spot,x\nc1,1\nc2,2\n"]).err().unwrap(), "it needs two columns of positions");
 
     let headless = open(CLEAN, &["c3,B\nc1,T\nc2,T\n"]).unwrap();
     assert!(headless.annotations.likely_cell_types().unwrap().labels.iter().eq(["T", "T", "B"].map(Some)));

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::limits;
 
 const NONE: u16 = u16::MAX;
@@ -35,6 +37,28 @@ impl Labels {
         (0..).zip(first_seen.values()).for_each(|(sorted, &code)| sorted_code[usize::from(code)] = sorted);
         codes.iter_mut().filter(|code| **code != NONE).for_each(|code| *code = sorted_code[usize::from(*code)]);
         (!first_seen.is_empty()).then(|| Self { names: first_seen.into_keys().map(String::from).collect(), codes })
+    }
+
+    /// Joins labels that differ only in letter case, spacing, Unicode form or a final full stop,
+    /// under the commonest spelling. Returns each spelling that went, and what it became.
+    pub fn merge_spellings(&mut self) -> Vec<[String; 2]> {
+        let key = |name: &str| {
+            let plain = name.nfkc().collect::<String>();
+            let plain = Vec::from_iter(plain.trim_end_matches('.').split_whitespace()).join(" ");
+            // Groups called a and A are distinct.
+            if plain.chars().count() > 2 { plain.to_lowercase() } else { plain }
+        };
+        let mut by_size: Vec<_> = self.sizes().into_iter().zip(&self.names).collect();
+        by_size.sort();
+        let commonest: BTreeMap<_, _> = by_size.into_iter().map(|(_, name)| (key(name), name)).collect();
+        let kept: Vec<_> = self.names.iter().map(|name| commonest[&key(name)].as_str()).collect();
+        let changes = self.names.iter().zip(&kept).filter(|(name, kept)| name != *kept);
+        let changes: Vec<_> = changes.map(|(name, kept)| [name.clone(), (*kept).to_owned()]).collect();
+        if !changes.is_empty() {
+            let merged = (0..self.codes.len()).map(|cell| Some(kept[self.code(cell)?]));
+            *self = Self::collect(merged).expect("some labels remain, and no more than before");
+        }
+        changes
     }
 
     pub fn names(&self) -> &[String] {
@@ -73,5 +97,13 @@ mod tests {
         assert_eq!(labels.iter().collect::<Vec<_>>(), [Some("T"), None, Some("B"), None, Some("T")]);
         assert_eq!(labels.sizes(), [1, 2]);
         assert_eq!(Labels::collect([None, Some("")]), None);
+    }
+
+    #[test]
+    fn merges_spellings_of_one_label() {
+        let given = ["T cell", "T cell", "t  CELL.", "Naïve", "Naïve", "Nai\u{308}ve", "a", "A", "CD4+", "CD4-"];
+        let mut labels = Labels::collect(given.map(Some)).unwrap();
+        assert_eq!(labels.merge_spellings().len(), 2);
+        assert_eq!(labels.names(), ["A", "CD4+", "CD4-", "Naïve", "T cell", "a"]);
     }
 }

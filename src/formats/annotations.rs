@@ -181,12 +181,12 @@ impl Annotations {
         self.section.as_ref().is_none_or(|flags| flags[spot])
     }
 
-    /// Makes positions of the best pair of columns, if there is one.
-    pub(super) fn take_positions_from_columns(&mut self) {
+    /// Makes positions of the best pair of columns, and says whether there was one.
+    pub(super) fn take_positions_from_columns(&mut self) -> bool {
         let pair = POSITION_COLUMNS.iter().find_map(|[x, y]| Some((self.places.get(*x)?, self.places.get(*y)?)));
         let found = pair.map(|(x, y)| x.iter().zip(y).map(|(&x, &y)| [x, y]).collect());
-        self.positions = found.or(self.positions.take());
         self.places.retain(|name, _| name == IN_TISSUE);
+        found.map(|positions| self.positions = Some(positions)).is_some()
     }
 
     /// Takes positions from columns unless the file had an array of them.

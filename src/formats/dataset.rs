@@ -73,7 +73,8 @@ pub struct Dataset {
 
 impl Dataset {
     pub(super) fn new(file: &InputFile, contents: Contents, mut chooser: Chooser) -> Result<Self, Problem> {
-        let Contents { format, mut cells, layers, annotations, image, unreadable, mut notes, companions } = contents;
+        let Contents { format, mut cells, layers, mut annotations, image, unreadable, mut notes, companions } =
+            contents;
         within(cells.len() as u64, limits::CELLS, "cells")?;
         if let Some(problem) = unreadable.into_iter().next() {
             if layers.is_empty() {
@@ -89,6 +90,14 @@ impl Dataset {
         let values = sample.kind();
         let scale = choose_scale(&sample, &mut chooser, &mut notes)?;
         make_distinct(&mut cells, &mut notes);
+        for column in &mut annotations.columns {
+            let changes =
+                column.labels.merge_spellings().into_iter().map(|[from, into]| format!("\"{from}\" as \"{into}\""));
+            let (name, changes) = (text::excerpt(&column.name), text::some_of(changes, 3));
+            notes.extend(
+                (!changes.is_empty()).then(|| format!("In {name}, other spellings count as one label: {changes}.")),
+            );
+        }
         Ok(Self {
             name: file.path.clone(),
             format,

@@ -24,7 +24,8 @@ impl Feature {
     /// With several genomes, Cell Ranger writes `GRCh38_ENSG…` and `mm10___Xkr4`.
     fn remove_genome_prefix(&mut self) {
         let length = match self.id.find("_ENS") {
-            Some(place) if self.name.starts_with(&self.id[..=place]) => place + 1,
+            // Retired probes have a prefix too.
+            Some(place) if self.name.starts_with(&self.id[..=place]) && !self.id.starts_with("DEPRECATED") => place + 1,
             _ => return,
         };
         self.genome = self.id[..length].trim_end_matches('_').to_owned();

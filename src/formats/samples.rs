@@ -73,7 +73,8 @@ impl Heap {
 
     /// With no matrix in sight, the largest table is taken for it. Reading it shows if that is so.
     pub fn presume_a_sample(&mut self) {
-        let largest = (0..self.tables.len()).max_by_key(|&table| self.tables[table].size());
+        // An empty file wraps round to the largest: it is probably a failed export of the counts.
+        let largest = (0..self.tables.len()).max_by_key(|&table| self.tables[table].size().wrapping_sub(1));
         if let Some(table) = largest.filter(|_| self.samples.is_empty()) {
             self.samples.push(self.tables.remove(table));
         }

@@ -31,7 +31,11 @@ pub(super) fn attach(contents: &mut Contents, neighbours: &Neighbours) -> Result
                 continue;
             }
             // A list or a note in the same folder.
-            Err(Problem::NoTable) if !is_visium(&file) => continue,
+            Err(Problem::NoTable) if file.plain_path().ends_with(".txt") => continue,
+            Err(Problem::NoTable) if !is_visium(&file) => {
+                contents.notes.push(format!("{} is not used: {}", file.name(), Problem::NoTable));
+                continue;
+            }
             Err(problem) => return Err(problem.in_file(&file.path).into()),
         };
         if joined.has_positions() {

@@ -53,6 +53,25 @@ impl Bytes for Slice {
     }
 }
 
+/// Bytes that report how far a stream has come through them.
+struct Watched<F> {
+    bytes: Arc<dyn Bytes>,
+    report: F,
+}
+
+impl<F: Fn(f32) + Send + Sync> Bytes for Watched<F> {
+    fn size(&self) -> u64 {
+        self.bytes.size()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        if buffer.len() as u64 == BUFFER {
+            (self.report)(offset as f32 / self.size() as f32);
+        }
+        self.bytes.read_at(offset, buffer)
+    }
+}
+
 #[derive(Clone)]
 pub struct InputFile {
     /// With `/` between folders. An archive counts as a folder.
@@ -66,6 +85,11 @@ pub struct InputFile {
 impl InputFile {
     pub fn new(path: impl Into<String>, bytes: impl Bytes + 'static) -> Self {
         Self { path: path.into(), bytes: Arc::new(bytes), archive: None, deflated_crc: None }
+    }
+
+    /// Opening an R file or a table is one long call. This lets a host show its progress all the same.
+    pub fn watched(self, report: impl Fn(f32) + Send + Sync + 'static) -> Self {
+        Self { bytes: Arc::new(Watched { bytes: self.bytes, report }), ..self }
     }
 
     /// A file inside this archive, whose contents are `whole`.

@@ -16,8 +16,7 @@ fn leaning(dataset: &Dataset) -> i32 {
     let named = |words: &[&str]| i32::from(words.iter().any(|word| name.contains(word)));
     let placed = i32::from(dataset.annotations.positions().is_some());
     let labelled = i32::from(dataset.annotations.likely_cell_types().is_some());
-    4 * i32::from(dataset.image.is_some()) + 3 * placed - 2 * labelled
-        + 2 * named(&["spatial", "slide", "visium", "spot"])
+    3 * placed - 2 * labelled + 2 * named(&["spatial", "slide", "visium", "spot"])
         - 2 * named(&["ref", "atlas", "scrna", "snrna", "cells"])
 }
 
@@ -43,7 +42,7 @@ impl Session {
             .collect();
         if inputs.is_empty() {
             // Opening it gives the reason.
-            inputs.push(whole_drop);
+            inputs.push(whole_drop.clone());
         }
         let mut opened = Vec::new();
         for (index, input) in inputs.iter().enumerate() {
@@ -54,17 +53,27 @@ impl Session {
             }
         }
 
-        let reference = opened.iter().min_by_key(|(leaning, _)| *leaning).copied();
-        let slide = opened.iter().rev().max_by_key(|(leaning, _)| *leaning).copied();
-        if let Some(((least, reference), (most, slide))) = reference.zip(slide) {
+        // Among equally likely samples the user chooses, since a guess could be another patient's.
+        let likeliest = |extreme: i32| {
+            let mut tied = opened.iter().filter(|(leaning, _)| leaning.signum() == extreme.signum());
+            let only = tied.next().filter(|_| tied.next().is_none() && samples.len() <= MOST_SAMPLES_TRIED);
+            only.map_or(&whole_drop, |(_, input)| *input).clone()
+        };
+        let leanings = || opened.iter().map(|(leaning, _)| *leaning);
+        if let Some((least, most)) = leanings().min().zip(leanings().max()) {
+            let is_pair = least < most && least <= 0 && most >= 0;
             let roles: &[_] = match role {
                 Some(role) => &[role],
-                None if least < most && least <= 0 && most >= 0 => &Role::BOTH,
+                None if is_pair => &Role::BOTH,
                 None if most > 0 || most == 0 && setup.reference.is_some() => &[Role::Slide],
                 None => &[Role::Reference],
             };
             for &role in roles {
-                setup.replace(role, Some(if role == Role::Slide { slide } else { reference }.clone()));
+                let extreme = if role == Role::Slide { most } else { least };
+                setup.replace(
+                    role,
+                    Some(if is_pair || opened.len() == 1 { likeliest(extreme) } else { whole_drop.clone() }),
+                );
             }
         }
         Ok(Reply::Added { setup: setup.into(), problems })

@@ -19,6 +19,7 @@ pub struct Inspection {
 impl Session {
     pub async fn inspect(&mut self, input: &Input, host: &impl Host) -> Result<Inspection, JobError> {
         let monitor = Reporter::new(host);
+        monitor.advance(Stage::Opening, 0.0).await?;
         let dataset = self.open(input)?;
         let mut total = 0.0;
         for block in dataset.stored_blocks()? {

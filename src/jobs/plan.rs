@@ -9,7 +9,7 @@ use rand::seq::IndexedRandom;
 
 use super::{Host, JobError, Role, Session, Setup};
 use crate::data::genes::Matching;
-use crate::data::{Labels, OTHERS, text};
+use crate::data::{Labels, OTHERS, Positions, text};
 use crate::formats::{Dataset, LabelColumn, Topic};
 
 /// A larger reference is sampled.
@@ -59,6 +59,15 @@ impl Session {
                 text::count(off, "spot"),
                 text::number(spots.len())
             )),
+        }
+        let is_unplaced = |positions: &Positions, spot: usize| positions[spot].iter().any(|value| !value.is_finite());
+        let unplaced =
+            slide.annotations.positions().map_or(0, |all| spots.iter().filter(|&&spot| is_unplaced(all, spot)).count());
+        if unplaced > 0 {
+            notes.push(format!(
+                "{} without a position will get fractions, but no place on the map.",
+                text::count(unplaced, "spot")
+            ));
         }
         let inputs = Role::BOTH.map(|role| setup.input(role).cloned().expect("both inputs were opened"));
         let genes = self.match_genes(inputs, host).await?;

@@ -4,6 +4,7 @@
 use std::cell::{Cell, RefCell};
 use std::io;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use js_sys::{Array, Promise, Uint8Array};
 use send_wrapper::SendWrapper;
@@ -11,8 +12,8 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DedicatedWorkerGlobalScope, File, FileReaderSync, MessageChannel, MessageEvent, Response};
 
-use super::{Event, FromWorker, Host, Request, Session};
-use crate::data::Cancelled;
+use super::{Event, FromWorker, Host, Progress, Request, Session};
+use crate::data::{Cancelled, Stage};
 use crate::formats::{Bytes, InputFile};
 
 fn scope() -> DedicatedWorkerGlobalScope {
@@ -45,6 +46,15 @@ impl Bytes for BrowserFile {
     }
 }
 
+/// Whether the latest progress was that of opening files.
+static IS_OPENING: AtomicBool = AtomicBool::new(false);
+
+fn report_opening(done: f32) {
+    if IS_OPENING.load(Relaxed) {
+        post(&FromWorker::Event(Event::Progress(Progress { stage: Stage::Opening, done, seconds_left: None })));
+    }
+}
+
 struct WorkerHost {
     cancelled: Cell<bool>,
     channel: MessageChannel,
@@ -54,6 +64,9 @@ struct WorkerHost {
 
 impl Host for WorkerHost {
     fn emit(&self, event: Event) {
+        if let Event::Progress(progress) = event {
+            IS_OPENING.store(progress.stage == Stage::Opening, Relaxed);
+        }
         post(&FromWorker::Event(event));
     }
 
@@ -93,7 +106,7 @@ pub fn serve(site: String) {
         session.add_files(Array::from(&message.get(1)).iter().map(|entry| {
             let entry: Array = entry.unchecked_into();
             let file = BrowserFile(SendWrapper::new(entry.get(1).unchecked_into()));
-            InputFile::new(entry.get(0).as_string().unwrap_or_default(), file)
+            InputFile::new(entry.get(0).as_string().unwrap_or_default(), file).watched(report_opening)
         }));
         wasm_bindgen_futures::spawn_local(async move {
             let reply = session.answer(request, &*host).await;

@@ -47,7 +47,8 @@ pub fn App() -> impl IntoView {
             </For>
         </main>
         <footer>
-            "Unblend " {env!("CARGO_PKG_VERSION")} ". The methods are spSeudoMap, by Bae, Choi and Lee, and CellDART."
+            "Unblend " {env!("CARGO_PKG_VERSION")} ". The methods are spSeudoMap, by Bae, Choi and Lee, and CellDART. "
+            "Gene names are from HGNC, MGI and Ensembl ("<a href="credits/README.md" target="_blank">"credits"</a>")."
         </footer>
     }
 }

@@ -39,9 +39,9 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn files(paths: &[PathBuf]) -> Outcome<Vec<InputFile>> {
+fn files(paths: &[PathBuf], terminal: &Terminal) -> Outcome<Vec<InputFile>> {
     let files = paths.iter().map(|path| formats::files_at(path)).collect::<Result<Vec<_>, _>>()?;
-    Ok(without_results(files.concat()))
+    Ok(without_results(files.into_iter().flatten().map(|file| terminal.watch(file)).collect()))
 }
 
 fn input(session: &mut Session, files: Vec<InputFile>, answers: Answers) -> Input {
@@ -50,7 +50,7 @@ fn input(session: &mut Session, files: Vec<InputFile>, answers: Answers) -> Inpu
 
 async fn inspect(arguments: Inspect, terminal: &Terminal) -> Outcome {
     let mut session = Session::default();
-    let input = input(&mut session, files(&arguments.paths)?, arguments.answers.0);
+    let input = input(&mut session, files(&arguments.paths, terminal)?, arguments.answers.0);
     let inspection = session.inspect(&input, terminal).await?;
     let text =
         if arguments.json { serde_json::to_string_pretty(&inspection)? } else { terminal::inspection(&inspection) };
@@ -60,7 +60,7 @@ async fn inspect(arguments: Inspect, terminal: &Terminal) -> Outcome {
 
 async fn spatial(arguments: Spatial, terminal: &Terminal) -> Outcome {
     let settings = arguments.settings()?;
-    let (reference, slide) = (files(&arguments.reference)?, files(&arguments.slide)?);
+    let (reference, slide) = (files(&arguments.reference, terminal)?, files(&arguments.slide, terminal)?);
     let destination =
         Destination::check(&arguments.out, reference.iter().chain(&slide).map(|file| Path::new(&file.path)))?;
     let mut session = Session::default();

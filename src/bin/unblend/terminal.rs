@@ -3,7 +3,8 @@
 use std::io::Write;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use unblend::data::{Cancelled, text};
+use unblend::data::{Cancelled, Stage, text};
+use unblend::formats::InputFile;
 use unblend::jobs::{Event, Host, Inspection, Pairing, Role, Summary};
 
 const BAR_STEPS: u64 = 1_000;
@@ -20,6 +21,16 @@ impl Terminal {
     pub fn say(&self, message: &str) {
         // A closed pipe is no reason to lose the run.
         self.0.suspend(|| drop(writeln!(std::io::stderr(), "{}", printable(message))));
+    }
+
+    /// Moves the bar while the file is being opened.
+    pub fn watch(&self, file: InputFile) -> InputFile {
+        let bar = self.0.clone();
+        file.watched(move |done| {
+            if bar.prefix() == Stage::Opening.title() {
+                bar.set_position((done * BAR_STEPS as f32) as u64);
+            }
+        })
     }
 
     pub fn clear(&self) {

@@ -239,7 +239,7 @@ impl Parser<'_> {
         let mut strings = Strings::default();
         for _ in 0..count {
             let (flags, length) = (self.word()?, self.word()?);
-            if flags & 0xff != CHARACTERS || (MOST_STRING_BYTES..u32::MAX.into()).contains(&length.into()) {
+            if flags & 0xff != CHARACTERS || length != u32::MAX && u64::from(length) > MOST_STRING_BYTES {
                 return Err(damaged());
             }
             let bytes = (length != u32::MAX).then(|| self.bytes(length.into())).transpose()?;

@@ -1,11 +1,13 @@
 //! Tables of counts, with genes in the rows or in the columns.
 
+use std::collections::HashSet;
+
 use csv::StringRecord;
 
 use super::Table;
 use super::layout::{Layout, field, line, width};
 use super::numbers::{DecimalMark, Evidence, is_number};
-use crate::data::{genes, limits, text};
+use crate::data::{Labels, genes, limits, text};
 use crate::formats::choices::{Answers, Chooser};
 use crate::formats::dataset::{Contents, GeneNames, Layer};
 use crate::formats::error::{unusable, within};
@@ -13,7 +15,15 @@ use crate::formats::matrix::{BLOCK, Block, Blocks, MatrixSource, RowsAre};
 use crate::formats::{Annotations, InputFile, Problem, Topic};
 
 /// Columns that describe a row and may look like counts: featureCounts', and usual ones about cells.
-const DESCRIBING: [&str; 24] = [
+const DESCRIBING: &[&str] = &[
+    "id",
+    "index",
+    "no",
+    "#",
+    "geneid",
+    "gene_id",
+    "cell_id",
+    "unnamed: 0",
     "chr",
     "start",
     "end",
@@ -58,25 +68,23 @@ struct Columns {
 
 impl Columns {
     fn of(layout: &Layout) -> Self {
-        let header = &layout.header;
-        let is_numeric =
-            |column| 2 * layout.column(column).filter(|field| is_number(field)).count() > layout.sample.len();
-        let counts_up = |first| {
-            layout.column(layout.margin).zip(first..).all(|(field, number): (_, u32)| field == number.to_string())
+        let Layout { header, margin, sample, .. } = layout;
+        let is_text = |column: usize| {
+            let words = layout.column(column).filter(|field| !Labels::is_missing(field) && !is_number(field));
+            2 * words.count() > sample.len()
         };
-        // pandas and R put the row's number before its name.
-        let is_numbered =
-            (counts_up(0) || counts_up(1)) && layout.margin + 1 < header.len() && !is_numeric(layout.margin + 1);
-        let names = layout.margin + usize::from(is_numbered);
+        // A few genes may be listed twice, but labels repeat all the time.
+        let is_distinct = |column| 10 * HashSet::<_>::from_iter(layout.column(column)).len() > 9 * sample.len();
+        let first_text = (*margin..header.len()).find(|&column| is_text(column));
+        let names = first_text.filter(|&column| is_distinct(column)).unwrap_or(*margin);
+
         let describes =
             |name: &str| Annotations::is_about_place(name) || DESCRIBING.contains(&name.to_ascii_lowercase().as_str());
-        let is_blank = |column: usize| header[column].is_empty() && layout.column(column).all(str::is_empty);
-        let is_text = |column| {
-            2 * layout.column(column).filter(|field| !field.is_empty() && !is_number(field) && *field != "NA").count()
-                > layout.sample.len()
-        };
-        let (others, values) = (layout.margin..header.len())
-            .filter(|&column| column > names && !is_blank(column) && !is_total(&header[column]))
+        // pandas and R put the row's number before its name, under no header.
+        let is_unused =
+            |column: usize| header[column].is_empty() && (column < names || layout.column(column).all(str::is_empty));
+        let (others, values) = (*margin..header.len())
+            .filter(|&column| column != names && !is_unused(column) && !is_total(&header[column]))
             .partition(|&column| describes(&header[column]) || is_text(column));
         Self { names, values, others }
     }
@@ -271,7 +279,7 @@ fn check_header(layout: &Layout, names: &[String]) -> Result<(), Problem> {
         ));
     }
     // Numbers can be names, but they do not repeat as counts do.
-    let distinct = std::collections::HashSet::<_>::from_iter(names).len();
+    let distinct = HashSet::<_>::from_iter(names).len();
     if names.iter().all(|name| is_number(name))
         && (distinct < names.len() || names.iter().any(|name| name.contains('.')))
     {

@@ -27,7 +27,7 @@ pub(in crate::formats) struct CellIndex<'a> {
 /// R turns `-` and spaces into `.` and puts `X` before a digit, and some tools drop the `-1`.
 fn loosen(name: &str) -> String {
     let name = name.strip_prefix('X').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(name);
-    let name = name.replace(|c: char| !c.is_alphanumeric() && c != '_', ".");
+    let name = name.to_uppercase().replace(|c: char| !c.is_alphanumeric() && c != '_', ".");
     name.strip_suffix(".1").filter(|barcode| barcode.len() >= 8).unwrap_or(&name).to_owned()
 }
 
@@ -65,7 +65,8 @@ impl Joined {
         };
         let key = (layout.margin..layout.header.len()).rev().max_by_key(|&column| matches(column)).unwrap_or(0);
 
-        let first_row_is_numbers = layout.header[key + 1..].iter().all(|name| super::numbers::is_number(name));
+        let mut others = (layout.margin..layout.header.len()).filter(|&column| column != key);
+        let first_row_is_numbers = others.all(|column| super::numbers::is_number(&layout.header[column]));
         let headless = index.find(&layout.header[key]).is_some()
             || first_row_is_numbers && layout.header.len() > 2 && !layout.header[key].is_empty();
         let header = match layout.header.len() {
@@ -94,7 +95,7 @@ impl Joined {
                 ));
             }
             let differs = |earlier: &StringRecord| {
-                (key + 1..joined.header.len()).any(|column| field(earlier, column) != field(&row, column))
+                joined.columns().any(|(column, _)| field(earlier, column) != field(&row, column))
             };
             if let Some(earlier) = joined.rows[cell].as_ref().filter(|earlier| differs(earlier)) {
                 let name = text::excerpt(&cells[cell]);
@@ -107,6 +108,11 @@ impl Joined {
             joined.rows[cell] = Some(kept);
         }
         Ok(joined)
+    }
+
+    /// Without the names, and without row numbers, which have no header.
+    fn columns(&self) -> impl Iterator<Item = (usize, &String)> {
+        self.header.iter().enumerate().filter(|&(column, name)| column != self.key && !name.is_empty())
     }
 
     pub fn matched(&self) -> usize {
@@ -123,15 +129,17 @@ impl Joined {
     }
 
     pub fn add_to(&self, contents: &mut Contents, file: &InputFile) -> Result<(), Problem> {
-        for (column, name) in
-            self.header.iter().enumerate().filter(|&(column, name)| column != self.key && !name.is_empty())
-        {
+        for (column, name) in self.columns() {
             let fields = self.rows.iter().map(|row| row.as_ref().map(|row| (field(row, column), line(row))));
             add_column(&mut contents.annotations, name, fields)?;
         }
         let is_visium = self.header.iter().any(|name| name == VISIUM_COLUMNS[1]);
         if self.has_positions() {
-            contents.annotations.take_positions_from_columns();
+            if !contents.annotations.take_positions_from_columns() {
+                return Err(unusable!("a column of its positions is empty."));
+            }
+        } else if self.columns().all(|(_, name)| Annotations::is_coordinate(name)) {
+            return Err(unusable!("it needs two columns of positions, such as x and y."));
         }
         let (file_name, lacking) = (file.name(), self.rows.len() - self.matched());
         if lacking > 0 {
