@@ -87,10 +87,15 @@ fn run<B: Backend>(backend: &mut B, kind: Kind, [rows, columns, depth]: [usize; 
 
 #[test]
 fn cpu_products_match_plain_code() {
-    proptest!(seeded(200), |(shape in [1..200usize, 1..200usize, 1..200usize], side in 0..3usize, start in 0..3u8, seed in any::<u64>())| {
+    let shapes = [1..200usize, 1..200, 1..200];
+    proptest!(seeded(200), |(shape in shapes, side in 0..3usize, start in 0..3u8, seed in any::<u64>())| {
         let results = run(&mut Cpu::default(), Kind::Product(TRANSPOSES[side], start), shape, seed);
         let [_, output, left, right, bias] = &results[..] else { panic!() };
-        let product = [|a: &Array2<f32>, b: &Array2<f32>| a.dot(b), |a: &Array2<f32>, b: &Array2<f32>| a.t().dot(b), |a: &Array2<f32>, b: &Array2<f32>| a.dot(&b.t())][side](left, right);
+        let product = match TRANSPOSES[side] {
+            Transpose::Neither => left.dot(right),
+            Transpose::Left => left.t().dot(right),
+            Transpose::Right => left.dot(&right.t()),
+        };
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let [_, before] = [(); 2].map(|()| random(rng, shape[0], shape[1]));
         let expected = [product.clone(), &product + bias, before + 2.0 * &product];

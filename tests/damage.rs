@@ -64,7 +64,9 @@ fn survives_damage(paths: &[&str]) {
     let sound: Vec<_> = files(paths).iter().map(|file| (file.path.clone(), contents(file))).collect();
     let cases = std::env::var("UNBLEND_DAMAGE_CASES").map_or(250, |cases| cases.parse().unwrap());
     // Shrinking would repeat a slow fault thousands of times.
-    proptest!(Config { max_shrink_iters: 0, ..seeded(cases) }, |(victim: Index, cut: Option<Index>, edits in vec((any::<Index>(), any::<u8>(), 0..4u8), 1..12))| {
+    let config = Config { max_shrink_iters: 0, ..seeded(cases) };
+    let edits = vec((any::<Index>(), any::<u8>(), 0..4u8), 1..12);
+    proptest!(config, |(victim: Index, cut: Option<Index>, edits in edits)| {
         let mut files = sound.clone();
         let bytes = &mut victim.get_mut(&mut files).1;
         for (place, byte, kind) in edits {

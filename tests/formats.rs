@@ -135,6 +135,12 @@ fn a_recognised_log_is_undone() {
 }
 
 #[test]
+fn values_that_are_not_whole_are_accepted_before_a_part_of_the_counts() {
+    let dataset = open(&input("h5ad/decontaminated.h5ad"));
+    assert_eq!((dataset.values, dataset.notes[0].as_str()), (ValueKind::Linear, "Of its 2 matrices, \"X\" is used."));
+}
+
+#[test]
 fn embeddings_are_read() {
     assert_eq!(open(&input("r/seurat_assay3.rds")).annotations.embeddings["umap"][2], [3.0, 0.5]);
     assert_eq!(open(&input("h5ad/two_sections.h5ad")).annotations.embeddings["X_umap"][1], [4.0, 2.0]);
@@ -161,6 +167,7 @@ fn a_faulty_file_is_refused_with_its_name_and_cause() {
         let message = refusal(&[text_file(path, &bytes[..bytes.len() * 2 / 3])]);
         assert!(["incomplete", "ends too soon", "cut short"].iter().any(|cause| message.contains(cause)), "{message}");
     }
+    assert_says(&refusal(&files(&["r/dense.rds", "tables/labels_twice.xlsx"])), "more than one of its sheets");
     let mut mismatched = files(&["one_column/matrix.mtx.gz", "one_column/genes.tsv.gz"]);
     mismatched.push(text_file("barcodes.tsv", "A\nB\n"));
     assert_says(&refusal(&mismatched), "it is 120 by 61, but genes.tsv.gz has 120 lines and barcodes.tsv has 2");

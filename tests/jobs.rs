@@ -198,3 +198,12 @@ fn a_drop_is_sorted_into_reference_and_slide() {
         tables
     );
 }
+
+#[test]
+fn merges_follow_chains_and_keep_what_they_merge() {
+    let mut case = Case::new(files(&["reference.h5ad"]), files(&["slide.h5ad"]));
+    case.setup.keep_types = Some(["T cell".into(), "Tumour".into()].into());
+    case.setup.merge("B cell".into(), "T cell".into());
+    case.setup.merge("T cell".into(), "Lymphoid".into());
+    assert_eq!(case.check().pairing.unwrap().types, [("Lymphoid".into(), 40), ("Tumour".into(), 20)]);
+}

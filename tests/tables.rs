@@ -131,3 +131,62 @@ fn labels_and_positions_are_joined_by_name() {
         [10.0, 14.0]
     );
 }
+
+fn types(dataset: &Dataset) -> Vec<&str> {
+    dataset.annotations.likely_cell_types().unwrap().labels.iter().map(Option::unwrap).collect()
+}
+
+#[test]
+fn labels_as_r_and_pandas_save_them_reach_the_right_cells() {
+    let numbered = CLEAN.replace("c1,c2,c3", "0,1,2");
+    assert_eq!(types(&open(numbered, &[",cell_id,cell_type\n0,1,B\n1,2,NK\n2,0,T\n"]).unwrap()), ["T", "B", "NK"]);
+    let forms: [&[&str]; 4] = [
+        &["\"\",\"x\"\nc1,T\nc2,B\nc3,NK\n"],
+        &["orig.ident\tcell_type\tnote\nc1\ts1\tT\t\nc2\ts2\tB\t\nc3\ts1\tNK\t\n"],
+        &["cell,row,col,cell_type\nc1,A,1,T\nc2,A,2,B\nc3,B,1,NK\n"],
+        &["cell,cell_type\nc1,T\nc2,B\n", "cell,cell_type\nc2,B\nc3,NK\n"],
+    ];
+    for beside in forms {
+        assert_eq!(types(&open(CLEAN, beside).unwrap()), ["T", "B", "NK"], "{beside:?}");
+    }
+    let rivals = open(CLEAN, &["cell,type\nc1,T\nc2,B\n", "cell,type\nc1,NK\nc2,B\n"]).unwrap().annotations;
+    assert!(rivals.likely_cell_types().is_none() && rivals.column_names() == "type, type (other table)");
+}
+
+#[test]
+fn each_sample_gets_its_own_labels_and_no_readme_stops_it() {
+    let files = [
+        text_file("counts_A.csv", CLEAN),
+        text_file("counts_B.csv", CLEAN),
+        text_file("labels_A.csv", "cell,type\nc1,T\nc2,B\nc3,NK\n"),
+        text_file("labels_B.csv", "cell,type\nc1,B\nc2,T\nc3,T\n"),
+        text_file("README.txt", &b"Cut at 10 \xb5m, in 2024"[..]),
+    ];
+    assert_eq!(types(&formats::open(&files, &answers(&[(Topic::Sample, "_A")])).unwrap()), ["T", "B", "NK"]);
+}
+
+#[test]
+fn a_row_of_sample_numbers_does_not_make_logged_values_linear() {
+    let files = [text_file("t.csv", "gene,c1,c2\ntumor,72,58\nCD3E,1.25,0\nKRT8,0,7.5\nRPL3,9.1,8.75\n")];
+    let dataset = formats::open(&files, &answers(&[(Topic::Values, "log2")])).unwrap();
+    let error = dataset.count_blocks().unwrap().next().unwrap().unwrap_err();
+    assert_says(&error.to_string(), "tumor in c1 is 72, which cannot be a logged value");
+}
+
+#[test]
+fn matrix_market_lists_may_come_from_r_or_pandas() {
+    let matrix = text_file("matrix.mtx", "%%MatrixMarket matrix coordinate integer general\n3 2 1\n1 2 5\n");
+    let from_r = [
+        ("genes.txt", "\"x\"\n\"1\" \"A1\"\n\"2\" \"A2\"\n\"3\" \"A3\"\n"),
+        ("barcodes.txt", "\"x\"\n\"1\" \"c1\"\n\"2\" \"c2\"\n"),
+    ];
+    let from_pandas = [("genes.csv", ",n_cells\nA1,37\nA2,5\nA3,9\n"), ("barcodes.csv", ",cell_type\nc1,T\nc2,B\n")];
+    let [from_r, from_pandas] = [from_r, from_pandas].map(|lists| {
+        let files = Vec::from_iter(lists.map(|(path, text)| text_file(path, text)).into_iter().chain([matrix.clone()]));
+        formats::open(&files, &answers(&[])).unwrap()
+    });
+    for dataset in [&from_r, &from_pandas] {
+        assert!(dataset.genes.names == ["A1", "A2", "A3"] && dataset.cells == ["c1", "c2"]);
+    }
+    assert_eq!(types(&from_pandas), ["T", "B"]);
+}

@@ -36,7 +36,7 @@ const TYPE_WORDS: [&str; 11] = [
     "class",
 ];
 /// Columns that tell apart the slides in one file, best first.
-const SECTION_COLUMNS: [&str; 12] = [
+const SECTION_COLUMNS: &[&str] = &[
     "libraryid",
     "library",
     "section",
@@ -47,15 +47,21 @@ const SECTION_COLUMNS: [&str; 12] = [
     "capturearea",
     "sampleid",
     "sample",
+    "samplename",
+    "slidename",
     "origident",
+    "patient",
+    "donor",
     "batch",
 ];
+/// Follows the name of a column that contradicts an earlier one.
+const RIVAL: &str = " (other table)";
 const ALL_SECTIONS: &str = "all together";
 /// A column of whole numbers is offered as labels if it has at most this many values.
 const MOST_NUMBERED_GROUPS: usize = 100;
 
 /// A column's name in lower case, with only its letters and digits.
-fn bare(name: &str) -> String {
+pub(super) fn bare(name: &str) -> String {
     name.to_ascii_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
@@ -86,6 +92,12 @@ impl Annotations {
         Self::is_coordinate(name) || bare(name) == IN_TISSUE
     }
 
+    /// Seurat's and scanpy's measures of quality, which are neither groups nor genes.
+    pub(super) fn is_measure(name: &str) -> bool {
+        let starts = ["ncount", "nfeature", "ngene", "totalcounts", "numi", "percent", "pctcounts"];
+        starts.iter().any(|start| bare(name).starts_with(start))
+    }
+
     pub(super) fn has_position_pair(names: &[String]) -> bool {
         POSITION_COLUMNS.iter().any(|pair| pair.iter().all(|wanted| names.iter().any(|name| bare(name) == *wanted)))
     }
@@ -112,8 +124,20 @@ impl Annotations {
             let numbers: Vec<_> = values.into_iter().map(|value| value.and_then(number).unwrap_or(f64::NAN)).collect();
             self.add_numbers(name, &numbers);
         } else if let Some(labels) = Labels::collect(values) {
-            self.columns.retain(|column| column.name != name);
-            self.columns.push(LabelColumn { name: name.into(), labels });
+            self.add_labels(name, labels);
+        }
+    }
+
+    /// A second column of one name fills the first one's gaps. If the two disagree, both are kept.
+    fn add_labels(&mut self, name: &str, labels: Labels) {
+        let Some(earlier) = self.columns.iter_mut().find(|column| column.name == name) else {
+            return self.columns.push(LabelColumn { name: name.into(), labels });
+        };
+        let pairs = || earlier.labels.iter().zip(labels.iter());
+        let agree = pairs().all(|(one, other)| one.zip(other).is_none_or(|(one, other)| one == other));
+        match Labels::collect(pairs().map(|(one, other)| one.or(other))).filter(|_| agree) {
+            Some(joined) => earlier.labels = joined,
+            None => self.add_labels(&format!("{name}{RIVAL}"), labels),
         }
     }
 
@@ -125,8 +149,8 @@ impl Annotations {
             }
             return;
         }
-        // Seurat's and scanpy's measures of depth are whole numbers too.
-        if ["ncount", "nfeature", "ngene", "totalcounts", "numi"].iter().any(|start| bare(name).starts_with(start)) {
+
+        if Self::is_measure(name) {
             return;
         }
         let mut groups = BTreeMap::new();
@@ -156,7 +180,8 @@ impl Annotations {
         text::some_of(self.columns.iter().map(|column| &column.name), 20)
     }
 
-    /// The column that most likely holds cell types. Names come before cluster numbers.
+    /// The column that most likely holds cell types. Names come before cluster numbers. Between two
+    /// that contradict each other, only the user can choose.
     pub fn likely_cell_types(&self) -> Option<&LabelColumn> {
         let rank = |LabelColumn { name, labels }: &LabelColumn| {
             let numbered = labels.names().iter().all(|label| label.parse::<f64>().is_ok());
@@ -165,7 +190,8 @@ impl Annotations {
             (labels.names().len() > 1 && !is_sample).then_some((numbered, Self::label_rank(name)?, name.len()))
         };
         let ranked = self.columns.iter().filter_map(|column| Some((rank(column)?, column)));
-        ranked.min_by_key(|(rank, _)| *rank).map(|(_, column)| column)
+        let best = ranked.min_by_key(|(rank, _)| *rank).map(|(_, column)| column);
+        best.filter(|best| self.labels(&format!("{}{RIVAL}", best.name)).is_none())
     }
 
     pub fn positions(&self) -> Option<&Positions> {
@@ -205,12 +231,17 @@ impl Annotations {
         self.section = Some(in_section);
     }
 
-    /// Asks which slide to map, if placed spots come from several, and returns its name.
-    pub(super) fn choose_section(&mut self, chooser: &mut Chooser) -> Result<Option<String>, Problem> {
-        let named =
-            |wanted| self.columns.iter().find(|column| bare(&column.name) == wanted && column.labels.names().len() > 1);
-        let column =
-            SECTION_COLUMNS.into_iter().find_map(named).filter(|_| self.positions.is_some() && self.section.is_none());
+    /// Asks which slide to map, if placed spots come from several, and returns its name. `images`
+    /// names those that the file has an image for.
+    pub(super) fn choose_section(
+        &mut self,
+        images: &[String],
+        chooser: &mut Chooser,
+    ) -> Result<Option<String>, Problem> {
+        let split = || self.columns.iter().filter(|column| column.labels.names().len() > 1);
+        let by_images = split().find(|column| column.labels.names().iter().all(|name| images.contains(name)));
+        let by_name = SECTION_COLUMNS.iter().find_map(|wanted| split().find(|column| bare(&column.name) == *wanted));
+        let column = by_images.or(by_name).filter(|_| self.positions.is_some() && self.section.is_none());
         let Some(LabelColumn { labels, .. }) = column else { return Ok(None) };
         let options = labels.names().iter().cloned().chain([ALL_SECTIONS.into()]).collect();
         let chosen = labels.names().get(chooser.pick(Topic::Section, options, || Ok(None))?).cloned();

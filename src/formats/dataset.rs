@@ -7,7 +7,7 @@ use ndarray::Array2;
 use super::choices::Chooser;
 use super::error::{unusable, within};
 use super::matrix::MatrixSource;
-use super::values::{Sample, Scale};
+use super::values::{MOST_LOGGED, Sample, Scale};
 use super::{Annotations, Choice, InputFile, Problem, ReadError, Topic, Triplet, ValueKind};
 pub(super) use crate::data::genes::GeneNames;
 use crate::data::{Labels, Positions, TissueImage, limits, text};
@@ -22,6 +22,12 @@ impl Layer {
     /// RNA velocity's layers hold whole numbers, but only a part of each gene's counts.
     pub fn is_partial(name: &str) -> bool {
         ["unspliced", "ambiguous"].contains(&name)
+    }
+
+    /// Such as antibodies. Their whole numbers must not win over genes whose values are not whole.
+    fn is_last_resort(&self) -> bool {
+        let starts = ["layers/spliced", "adt", "hto", "cite", "prot", "antibody", "atac", "peaks", "prediction"];
+        starts.iter().any(|start| self.name.to_ascii_lowercase().starts_with(start))
     }
 }
 
@@ -169,10 +175,13 @@ impl Dataset {
             let (mut triplets, done) = block?;
             for Triplet { cell, gene, value } in &mut triplets {
                 let stored = std::mem::replace(value, self.scale.undo(*value));
-                if !(0.0..1e30).contains(value) {
+                let is_out_of_scale = self.scale != Scale::Linear && stored > MOST_LOGGED;
+                if is_out_of_scale || !(0.0..1e30).contains(value) {
                     let (gene, cell) = (&self.genes.names[*gene as usize], &self.cells[*cell as usize]);
                     let (gene, cell) = (text::excerpt(gene), text::excerpt(cell));
-                    return Err(self.error(unusable!("{gene} in {cell} is {stored}, which cannot be a count.")));
+                    let what =
+                        if is_out_of_scale { "a logged value. If that is no gene, remove it" } else { "a count" };
+                    return Err(self.error(unusable!("{gene} in {cell} is {stored}, which cannot be {what}.")));
                 }
             }
             Ok((triplets, done))
@@ -199,10 +208,11 @@ fn choose_layer(
     if layers.is_empty() {
         return Err(unusable!("it holds no expression matrix."));
     }
+    layers.sort_by_key(Layer::is_last_resort);
     let mut samples = Vec::new();
     let chosen = chooser.pick(Topic::Layer, layers.iter().map(|layer| layer.name.clone()).collect(), || {
         let rank = |sample: &Sample| (sample.is_empty(), sample.kind());
-        for layer in &layers {
+        for layer in layers.iter().filter(|layer| layer.is_last_resort() == layers[0].is_last_resort()) {
             samples.push(Sample::of(&*layer.matrix)?);
             if samples.last().map(rank) == Some((false, ValueKind::Counts)) {
                 break;

@@ -9,6 +9,7 @@ use super::error::{unusable, within};
 use super::features::{self, Feature};
 use super::matrix::{BLOCK, Block, Blocks, MatrixSource, RowsAre};
 use super::source::Stream;
+use super::table::side::Joined;
 use super::{InputFile, Problem};
 use crate::data::{genes, limits, text};
 
@@ -105,7 +106,12 @@ fn fitted(rows: &[Vec<String>], wanted: u64) -> Option<&[Vec<String>]> {
 }
 
 fn read_list(file: &InputFile, limit: u64) -> Result<Vec<Vec<String>>, Problem> {
-    let delimiter = if file.plain_path().ends_with(".csv") { b',' } else { b'\t' };
+    let from_r = file.read(|file| Ok(file.head(1_000)?))?.windows(6).any(|bytes| bytes == b"\n\"1\" \"");
+    let delimiter = match () {
+        () if file.plain_path().ends_with(".csv") => b',',
+        () if from_r => b' ',
+        () => b'\t',
+    };
     let mut rows = file.read(|file| Rows::open(file, delimiter)?.collect(limit + 1))?;
     // R's write.table and write.csv put the row's number first.
     let numbered = |(row, number): (&Vec<String>, u64)| row.len() > 1 && row[0] == number.to_string();
@@ -121,17 +127,22 @@ fn feature(row: &[String]) -> Feature {
         [name, id, ..] if genes::is_ensembl_id(id) => {
             Feature { id: id.clone(), name: name.clone(), ..Feature::default() }
         }
-        [id, name, rest @ ..] => Feature {
-            id: id.clone(),
-            name: name.clone(),
-            // A third column is a 10x feature type only if it is one of theirs.
-            kind: rest
-                .first()
-                .filter(|kind| kind.contains(' ') || ["Peaks", "Custom"].contains(&kind.as_str()))
-                .cloned()
-                .unwrap_or_default(),
-            genome: String::new(),
-        },
+        // A table of genes may go on with numbers or flags.
+        [id, name, rest @ ..]
+            if name.parse::<f64>().is_err() && !["", "true", "false"].contains(&name.to_ascii_lowercase().as_str()) =>
+        {
+            Feature {
+                id: id.clone(),
+                name: name.clone(),
+                // A third column is a 10x feature type only if it is one of theirs.
+                kind: rest
+                    .first()
+                    .filter(|kind| kind.contains(' ') || ["Peaks", "Custom"].contains(&kind.as_str()))
+                    .cloned()
+                    .unwrap_or_default(),
+                genome: String::new(),
+            }
+        }
         _ => Feature { id: row[0].clone(), name: row[0].clone(), ..Feature::default() },
     }
 }
@@ -169,6 +180,10 @@ pub(super) fn read(
         companions: vec![features.clone(), barcodes.clone()],
         ..Contents::default()
     };
+    // A list of barcodes with a header may be a whole table of labels.
+    if cell_rows.len() > cells.len() && cells.first().is_some_and(|row| row.len() > 1) {
+        barcodes.read(|file| Joined::read(file, &contents.cells)?.add_to(&mut contents, file))?;
+    }
     let matrix = Box::new(Triplets { file: file.clone(), rows_are });
     features::add_layer(&mut contents, genes.iter().map(|row| feature(row)).collect(), matrix, chooser)?;
     Ok(contents)

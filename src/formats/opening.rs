@@ -33,7 +33,7 @@ pub fn open(files: &[InputFile], answers: &Answers) -> Result<Dataset, ReadError
         let neighbours = heap.around(sample);
         let mut contents = read(sample, &neighbours, &mut chooser)?;
         sidecars::attach(&mut contents, &neighbours)?;
-        contents.annotations.choose_section(&mut chooser)?;
+        contents.annotations.choose_section(&[], &mut chooser)?;
         Dataset::new(sample, contents, chooser)
     })
 }

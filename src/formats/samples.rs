@@ -99,10 +99,12 @@ fn without_copies(samples: Vec<InputFile>) -> Vec<InputFile> {
     samples.into_iter().filter(|file| !copy_of(file).is_some_and(is_outranked)).collect()
 }
 
-/// How many leading folders and words two paths share.
-fn kinship(a: &InputFile, b: &InputFile) -> usize {
-    let [a, b] = [a, b].map(|file| file.path.split(['/', '_', '-', '.']));
-    a.zip(b).take_while(|(a, b)| a == b).count()
+/// How many leading folders and words two paths share, and then how many words of their names.
+fn kinship(a: &InputFile, b: &InputFile) -> (usize, usize) {
+    const BREAKS: [char; 5] = ['/', '_', '-', '.', ' '];
+    let leading = a.path.split(BREAKS).zip(b.path.split(BREAKS)).take_while(|(a, b)| a == b).count();
+    let [a, b] = [a, b].map(|file| file.name().split('.').next().unwrap_or_default().split(BREAKS));
+    (leading, a.filter(|word| b.clone().any(|other| other == *word)).count())
 }
 
 /// The files that came with one sample: those whose path is no nearer to another sample's.

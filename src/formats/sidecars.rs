@@ -32,8 +32,8 @@ pub(super) fn attach(contents: &mut Contents, neighbours: &Neighbours) -> Result
             }
             // A list or a note in the same folder.
             Err(Problem::NoTable) if file.plain_path().ends_with(".txt") => continue,
-            Err(Problem::NoTable) if !is_visium(&file) => {
-                contents.notes.push(format!("{} is not used: {}", file.name(), Problem::NoTable));
+            Err(problem @ (Problem::NoTable | Problem::Csv(_))) if !is_visium(&file) => {
+                contents.notes.push(format!("{} is not used: {problem}", file.name()));
                 continue;
             }
             Err(problem) => return Err(problem.in_file(&file.path).into()),

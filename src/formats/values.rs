@@ -9,7 +9,7 @@ use super::matrix::{MatrixSource, Triplet};
 
 const SAMPLE: usize = 300_000;
 /// Logged expression stays below this, and linear expression passes it somewhere.
-const MOST_LOGGED: f32 = 25.0;
+pub(super) const MOST_LOGGED: f32 = 25.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -65,6 +65,7 @@ impl Sample {
         self.0.is_empty()
     }
 
+    /// A large whole number does not make the rest linear: it may be a row of sample numbers.
     pub fn kind(&self) -> ValueKind {
         let values = || self.0.iter().map(|triplet| triplet.value);
         if values().all(|value| value.fract() == 0.0) {
@@ -72,7 +73,9 @@ impl Sample {
             ValueKind::Counts
         } else if values().any(|value| value < 0.0) {
             ValueKind::Scaled
-        } else if values().any(|value| value > MOST_LOGGED) || self.scale() == Some(Scale::Linear) {
+        } else if values().any(|value| value > MOST_LOGGED && value.fract() != 0.0)
+            || self.scale() == Some(Scale::Linear)
+        {
             ValueKind::Linear
         } else {
             ValueKind::Log

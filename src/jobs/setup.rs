@@ -82,6 +82,17 @@ impl Setup {
         }
     }
 
+    /// Counts one type's cells as another's, along with any that were already counted as it.
+    pub fn merge(&mut self, from: String, into: String) {
+        let into = self.merges.get(&into).cloned().unwrap_or(into);
+        self.merges.values_mut().filter(|target| **target == from).for_each(|target| target.clone_from(&into));
+        if let Some(kept) = self.keep_types.as_mut().filter(|kept| kept.contains(&into)) {
+            kept.insert(from.clone());
+        }
+        self.merges.insert(from, into);
+        self.merges.retain(|from, into| from != into);
+    }
+
     pub fn choose_label(&mut self, label: Option<String>) {
         (self.label, self.keep_types, self.merges) = (label, None, BTreeMap::new());
     }

@@ -96,12 +96,7 @@ fn Merges(names: Vec<String>) -> impl IntoView {
     let (from, into) = (RwSignal::new(None::<String>), RwSignal::new(None::<String>));
     let merge = move |_| {
         let Some((from, into)) = from.get().zip(into.get()) else { return };
-        state.edit_setup(|setup| {
-            let into = setup.merges.get(&into).cloned().unwrap_or(into);
-            setup.merges.values_mut().filter(|target| **target == from).for_each(|target| target.clone_from(&into));
-            setup.merges.insert(from, into);
-            setup.merges.retain(|from, into| from != into);
-        });
+        state.edit_setup(|setup| setup.merge(from, into));
     };
     view! {
         <details>

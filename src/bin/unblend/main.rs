@@ -64,7 +64,7 @@ async fn spatial(arguments: Spatial, terminal: &Terminal) -> Outcome {
     let destination =
         Destination::check(&arguments.out, reference.iter().chain(&slide).map(|file| Path::new(&file.path)))?;
     let mut session = Session::default();
-    let setup = Setup {
+    let mut setup = Setup {
         reference: Some(input(&mut session, reference, arguments.reference_answers.0)),
         slide: Some(input(&mut session, slide, arguments.slide_answers.0)),
         label: arguments.label,
@@ -72,8 +72,9 @@ async fn spatial(arguments: Spatial, terminal: &Terminal) -> Outcome {
             Some(path) => Some(formats::read_names(&formats::files_at(path)?[0])?.into_iter().collect()),
             None => None,
         },
-        merges: arguments.merge.into_iter().collect(),
+        ..Setup::default()
     };
+    arguments.merge.into_iter().for_each(|(from, into)| setup.merge(from, into));
 
     let preview = session.check(&setup, terminal).await?;
     for (role, summary) in Role::BOTH.into_iter().filter_map(|role| Some((role, preview.summary(role)?))) {

@@ -187,7 +187,8 @@ impl Matching {
                         None => format!("{name} ({ours})"),
                     };
                 }
-                notes.insert(0, format!("The reference is {ours} and the slide is {theirs}, so genes are matched through one-to-one orthologs."));
+                let species = format!("The reference is {ours} and the slide is {theirs}");
+                notes.insert(0, format!("{species}, so genes are matched through one-to-one orthologs."));
             }
             _ => pair_by_id(&sides, &mut named, table),
         }

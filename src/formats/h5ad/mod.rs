@@ -3,12 +3,12 @@
 mod frame;
 mod visium;
 
-use super::Problem;
 use super::choices::Chooser;
 use super::dataset::{Contents, GeneNames, Layer};
 use super::error::unusable;
 use super::hdf5::{CompressedMatrix, DenseMatrix, Node};
 use super::matrix::{MatrixSource, RowsAre};
+use super::{Annotations, Problem};
 
 use frame::{Column, Frame};
 
@@ -27,10 +27,26 @@ pub(super) fn read(root: &Node, chooser: &mut Chooser) -> Result<Contents, Probl
         for name in obsm.group.datasets()? {
             contents.annotations.add_embedding(&name, obsm.required(&name)?.coordinates(cells)?);
         }
+        if obsm.group("spatial")?.is_some() {
+            let frame = Frame::open(&obsm, "spatial")?;
+            for name in frame.column_names().iter().filter(|name| Annotations::is_coordinate(name)) {
+                if let Some(Column::Numbers(values)) = frame.column(name, cells)? {
+                    contents.annotations.add_numbers(name, &values);
+                }
+            }
+        }
     }
     contents.annotations.settle_positions();
-    let section = contents.annotations.choose_section(chooser)?;
-    contents.image = visium::read_image(root, section.as_deref())?;
+    let libraries = root.group("uns")?.map(|uns| uns.group("spatial")).transpose()?.flatten();
+    let names = libraries.as_ref().map(|libraries| libraries.group.groups()).transpose()?.unwrap_or_default();
+    let section = contents.annotations.choose_section(&names, chooser)?;
+    if let Some((libraries, name)) = libraries.zip(section.as_ref().or(names.first().filter(|_| names.len() == 1))) {
+        contents.image = visium::read_image(&libraries, name)?;
+    } else if names.len() > 1 {
+        contents
+            .notes
+            .push(format!("It has images of {} sections, and no one of them fits all its spots.", names.len()));
+    }
 
     let mut add_layer = |name: &str, parent: &Node, child: &str, genes: &GeneNames| {
         let matrix = open_matrix(parent, child, [cells, genes.names.len()]);

@@ -55,7 +55,9 @@ const TOTALS: [&str; 5] = ["total", "totals", "sum", "grand total", "total count
 const MANY_COLUMNS: usize = 20;
 
 fn is_total(name: &str) -> bool {
-    name.starts_with("__") || TOTALS.iter().any(|total| name.eq_ignore_ascii_case(total))
+    name.starts_with("__")
+        || Annotations::is_measure(name)
+        || TOTALS.iter().any(|total| name.eq_ignore_ascii_case(total))
 }
 
 /// What each column is for.
@@ -122,15 +124,12 @@ pub(in crate::formats) fn holds_counts(file: &InputFile) -> bool {
     layout.is_ok_and(|layout| {
         let Columns { names, values, others } = Columns::of(&layout);
         let header: Vec<_> = values.iter().map(|&column| layout.header[column].as_str()).collect();
-        let is_measure = |name: &&str| {
-            ["ncount", "nfeature", "percent", "pct_", "score"]
-                .iter()
-                .any(|word| name.to_ascii_lowercase().contains(word))
-        };
         let has_genes =
             genes::look_like_genes(&Vec::from_iter(layout.column(names))) || genes::look_like_genes(&header);
         values.len() > 1 && has_genes
-            || values.len() >= MANY_COLUMNS && others.len() <= 6 && !header.iter().any(is_measure)
+            || values.len() >= MANY_COLUMNS
+                && others.len() <= 6
+                && !layout.header.iter().any(|name| Annotations::is_measure(name))
     })
 }
 

@@ -4,6 +4,7 @@ use csv::StringRecord;
 
 use super::Table;
 use crate::formats::Problem;
+use crate::formats::annotations::bare;
 use crate::formats::delimited::Rows;
 
 const SAMPLED_ROWS: usize = 200;
@@ -37,6 +38,14 @@ pub(super) fn line(row: &StringRecord) -> u64 {
     row.position().map_or(0, csv::Position::line)
 }
 
+/// Whether a header is one that people put over the names of cells or genes.
+pub(super) fn heads_names(header: &str) -> bool {
+    let header = bare(header);
+    let noun =
+        ["id", "name", "names", "symbol", "barcode"].iter().find_map(|end| header.strip_suffix(end)).unwrap_or(&header);
+    !header.is_empty() && ["", "cell", "spot", "barcode", "barcodes", "entity", "gene", "feature"].contains(&noun)
+}
+
 fn median(mut values: Vec<usize>) -> usize {
     values.sort_unstable();
     values.get(values.len() / 2).copied().unwrap_or(0)
@@ -65,10 +74,11 @@ impl Layout {
 
         let first = &rows[preamble];
         let mut header: Vec<_> = (0..width(first)).map(|column| field(first, column).to_owned()).collect();
-        // R leaves out the header's first field.
-        if header.len() + 1 == median(sample.iter().map(width).collect())
-            && first.len() < median(sample.iter().map(StringRecord::len).collect())
-        {
+        // R leaves out the header's first field. Rows that merely end in a delimiter look the same,
+        // unless the last column has a value somewhere.
+        let is_short = first.len() + 1 == median(sample.iter().map(StringRecord::len).collect());
+        let fills_last = sample.iter().any(|row| width(row) == first.len() + 1);
+        if is_short && (fills_last || !(header[0].is_empty() || heads_names(&header[0]))) {
             header.insert(0, String::new());
         }
         let is_unused =

@@ -1,24 +1,24 @@
 //! Tables of labels or positions that come beside a matrix. They are joined by name, never by order.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use csv::StringRecord;
 
 use super::Table;
-use super::layout::{Layout, field, line, width};
-use super::numbers::Evidence;
+use super::layout::{Layout, field, heads_names, line, width};
+use super::numbers::{Evidence, is_number};
 use crate::data::{Labels, limits, text};
 use crate::formats::choices::{Answers, Chooser};
 use crate::formats::dataset::Contents;
 use crate::formats::error::{unusable, within};
-use crate::formats::{Annotations, InputFile, Problem};
+use crate::formats::{Annotations, InputFile, Problem, Topic};
 
 /// Space Ranger 1 writes these without a header.
 const VISIUM_COLUMNS: [&str; 6] =
     ["barcode", "in_tissue", "array_row", "array_col", "pxl_row_in_fullres", "pxl_col_in_fullres"];
 
 /// Finds cells by the names that other programs rewrite them to.
-pub(in crate::formats) struct CellIndex<'a> {
+struct CellIndex<'a> {
     exact: HashMap<&'a str, usize>,
     /// `None` where two cells have one loose name.
     loose: HashMap<String, Option<usize>>,
@@ -32,7 +32,7 @@ fn loosen(name: &str) -> String {
 }
 
 impl<'a> CellIndex<'a> {
-    pub fn new(cells: &'a [String]) -> Self {
+    fn new(cells: &'a [String]) -> Self {
         let mut loose = HashMap::new();
         for (cell, name) in cells.iter().enumerate() {
             loose.entry(loosen(name)).and_modify(|found| *found = None).or_insert(Some(cell));
@@ -55,21 +55,43 @@ pub(in crate::formats) struct Joined {
 }
 
 impl Joined {
+    /// Of a workbook, the one sheet that names these cells.
     pub fn read(file: &InputFile, cells: &[String]) -> Result<Self, Problem> {
-        let index = CellIndex::new(cells);
-        let answers = Answers::new();
-        let table = Table::open(file, &mut Chooser::new(&answers))?;
-        let layout = Layout::of(&table)?;
-        let matches = |column| {
-            layout.column(column).filter_map(|name| index.find(name)).collect::<std::collections::HashSet<_>>().len()
+        let (index, unanswered) = (CellIndex::new(cells), Answers::new());
+        let mut chooser = Chooser::new(&unanswered);
+        let mut joined = Self::join(&Table::open(file, &mut chooser)?, &index, cells)?;
+        for sheet in chooser.asked.iter().flat_map(|choice| &choice.options[1..]) {
+            let answers = [(Topic::Part, sheet.clone())].into();
+            match Self::join(&Table::open(file, &mut Chooser::new(&answers))?, &index, cells) {
+                Ok(other) if other.matched() > 0 && joined.matched() > 0 => {
+                    return Err(unusable!(
+                        "more than one of its sheets names the cells. Save the right one by itself."
+                    ));
+                }
+                Ok(other) if other.matched() > 0 => joined = other,
+                Ok(_) | Err(Problem::NoTable) => {}
+                Err(problem) => return Err(problem),
+            }
+        }
+        Ok(joined)
+    }
+
+    fn join(table: &Table, index: &CellIndex, cells: &[String]) -> Result<Self, Problem> {
+        let layout = Layout::of(table)?;
+        // Where cells are numbered, row numbers match them too. A column headed as IDs goes first.
+        let fit = |column: usize| {
+            let matches = HashSet::<_>::from_iter(layout.column(column).filter_map(|name| index.find(name))).len();
+            (heads_names(&layout.header[column]) && 2 * matches > layout.sample.len(), matches)
         };
-        let key = (layout.margin..layout.header.len()).rev().max_by_key(|&column| matches(column)).unwrap_or(0);
+        let key = (layout.margin..layout.header.len()).rev().max_by_key(|&column| fit(column)).unwrap_or(0);
 
         let mut others = (layout.margin..layout.header.len()).filter(|&column| column != key);
-        let first_row_is_numbers = others.all(|column| super::numbers::is_number(&layout.header[column]));
+        let first_row_is_numbers = others.all(|column| is_number(&layout.header[column]));
         let headless = index.find(&layout.header[key]).is_some()
             || first_row_is_numbers && layout.header.len() > 2 && !layout.header[key].is_empty();
         let header = match layout.header.len() {
+            // R heads a lone vector with x.
+            _ if layout.header == ["", "x"] => vec![String::new(), "label".into()],
             _ if !headless => layout.header.clone(),
             6 if key == 0 && first_row_is_numbers => VISIUM_COLUMNS.map(String::from).to_vec(),
             3 if key == 0 && first_row_is_numbers => ["spot", "x", "y"].map(String::from).to_vec(),
@@ -79,7 +101,7 @@ impl Joined {
         let first_names = text::some_of(layout.column(key).take(2), 2);
         let mut joined = Self { header, key, rows: vec![None; cells.len()], unmatched: 0, first_names };
 
-        let (mut rows, mut row, mut held) = (layout.rows(&table, headless)?, StringRecord::new(), 0);
+        let (mut rows, mut row, mut held) = (layout.rows(table, headless)?, StringRecord::new(), 0);
         while rows.read(&mut row)? {
             let Some(cell) = index.find(field(&row, key)) else {
                 joined.unmatched += usize::from(width(&row) > 1 && !layout.is_header(&row));
@@ -125,7 +147,10 @@ impl Joined {
     }
 
     pub fn has_positions(&self) -> bool {
-        Annotations::has_position_pair(&self.header)
+        let numeric = self
+            .columns()
+            .filter(|&(column, _)| is_mostly_numeric(self.rows.iter().flatten().map(|row| field(row, column))));
+        Annotations::has_position_pair(&Vec::from_iter(numeric.map(|(_, name)| name.clone())))
     }
 
     pub fn add_to(&self, contents: &mut Contents, file: &InputFile) -> Result<(), Problem> {
@@ -157,6 +182,12 @@ impl Joined {
     }
 }
 
+/// Unlike a plate's rows A to H, which are no positions whatever their header.
+fn is_mostly_numeric<'a>(fields: impl Iterator<Item = &'a str>) -> bool {
+    let first = fields.filter(|field| !Labels::is_missing(field)).take(1_000);
+    first.map(|field| if is_number(field) { 1 } else { -1 }).sum::<i32>() >= 0
+}
+
 /// Adds fields of text, each with its line, as positions, numbered groups or labels.
 pub(super) fn add_column<'a>(
     annotations: &mut Annotations,
@@ -168,7 +199,7 @@ pub(super) fn add_column<'a>(
     let word = fields.clone().flatten().find(|&(text, line)| !evidence.observe(text, line));
     let texts = fields.map(|field| field.map(|(text, _)| text));
     let mark = match word {
-        Some((word, line)) if Annotations::is_coordinate(name) => {
+        Some((word, line)) if Annotations::is_coordinate(name) && is_mostly_numeric(texts.clone().flatten()) => {
             return Err(unusable!(
                 "line {line} has \"{}\" under {name}, where a position should be.",
                 text::excerpt(word)
