@@ -28,7 +28,7 @@ if [ "${1:-}" = --lint ]; then
   cargo_for threads clippy -- -D warnings
   exit
 fi
-for build in ${UNBLEND_WORKERS:-threads plain}; do
+for build in threads plain; do
   cargo_for "$build" build
   wasm-bindgen --target web --no-typescript --remove-name-section --out-dir "$TRUNK_STAGING_DIR/engine/$build" \
     "$builds/$build/wasm32-unknown-unknown/worker/worker.wasm"

@@ -15,7 +15,7 @@ pub struct ReadError {
 pub enum Problem {
     #[error("{}", describe_io(.0))]
     Io(#[from] io::Error),
-    #[error("this HDF5 file is damaged or incomplete ({0}). Copy or download it again.")]
+    #[error("{}", describe_hdf5(.0))]
     Hdf5(#[from] hdf5_pure::Error),
     #[error("{}", describe_csv(.0))]
     Csv(#[from] csv::Error),
@@ -41,6 +41,13 @@ fn describe_io(error: &io::Error) -> String {
         }
         io::ErrorKind::FileTooLarge => error.to_string(),
         _ => format!("it could not be read ({error})."),
+    }
+}
+
+fn describe_hdf5(error: &hdf5_pure::Error) -> String {
+    match error {
+        hdf5_pure::Error::Format(hdf5_pure::FormatError::Source(cause)) => format!("it could not be read ({cause})."),
+        _ => format!("this HDF5 file is damaged or incomplete ({error}). Copy or download it again."),
     }
 }
 

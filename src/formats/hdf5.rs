@@ -1,6 +1,6 @@
 //! Bounded reads from HDF5 files, for the formats built on them.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use hdf5_pure::{
     DType, Dataset, File, FileAccessProperties, FormatError, Group, MetadataCacheConfig, VlenStringReadOptions,
@@ -8,6 +8,7 @@ use hdf5_pure::{
 
 use super::error::{unusable, within};
 use super::matrix::{BLOCK, Block, Blocks, MatrixSource, RowStarts, RowsAre};
+use super::paged::Paged;
 use super::{Bytes, InputFile, Problem};
 use crate::data::limits;
 
@@ -15,7 +16,7 @@ pub const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
 /// Deflate reaches about 1,000 to 1, so a claim beyond this many times the file's size is false.
 const MOST_COMPRESSION: u64 = 2_000;
 
-struct Source(Arc<dyn Bytes>);
+struct Source(Paged);
 
 impl hdf5_pure::Source for Source {
     fn len(&self) -> u64 {
@@ -34,7 +35,10 @@ impl hdf5_pure::Source for Source {
 /// A group, and the size of its file.
 #[derive(Clone)]
 pub struct Node {
-    pub group: Group,
+    group: Group,
+    /// Listed once, since listing reads every child's header.
+    pub groups: Rc<[String]>,
+    pub arrays: Rc<[String]>,
     file_size: u64,
 }
 
@@ -42,28 +46,32 @@ pub fn open(file: &InputFile) -> Result<Node, Problem> {
     let bytes = file.seekable()?;
     let file_size = bytes.size();
     let options = FileAccessProperties::new().with_metadata_cache(MetadataCacheConfig::new(16 << 20));
-    Ok(Node { group: File::from_source_with_options(Source(bytes), options)?.root(), file_size })
+    Node::new(File::from_source_with_options(Source(Paged::new(bytes)), options)?.root(), file_size)
 }
 
 impl Node {
+    fn new(group: Group, file_size: u64) -> Result<Self, Problem> {
+        Ok(Self { groups: group.groups()?.into(), arrays: group.datasets()?.into(), group, file_size })
+    }
+
     /// The names of the groups and arrays inside, sorted.
-    pub fn children(&self) -> Result<Vec<String>, Problem> {
-        let mut names = [self.group.groups()?, self.group.datasets()?].concat();
+    pub fn children(&self) -> Vec<String> {
+        let mut names = [&*self.groups, &*self.arrays].concat();
         names.sort();
-        Ok(names)
+        names
     }
 
     /// `None` if there is no such group. A damaged one is an error.
     pub fn group(&self, name: &str) -> Result<Option<Self>, Problem> {
-        if !self.group.groups()?.iter().any(|child| child == name) {
+        if !self.groups.iter().any(|child| child == name) {
             return Ok(None);
         }
-        Ok(Some(Self { group: self.group.group(name)?, file_size: self.file_size }))
+        Self::new(self.group.group(name)?, self.file_size).map(Some)
     }
 
     /// `None` if there is no such array. A damaged one is an error.
     pub fn array(&self, name: &str) -> Result<Option<Array>, Problem> {
-        if !self.group.datasets()?.iter().any(|child| child == name) {
+        if !self.arrays.iter().any(|child| child == name) {
             return Ok(None);
         }
         let dataset = self.group.dataset(name)?;

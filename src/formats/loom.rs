@@ -11,7 +11,7 @@ const CELL_NAMES: [&str; 6] = ["CellID", "obs_names", "cell_names", "cell_name",
 
 /// The attribute of that name in any letter case, as text.
 fn attribute(attributes: &Node, wanted: &str) -> Result<Option<(String, Vec<String>)>, Problem> {
-    let Some(name) = attributes.children()?.into_iter().find(|name| name.eq_ignore_ascii_case(wanted)) else {
+    let Some(name) = attributes.children().into_iter().find(|name| name.eq_ignore_ascii_case(wanted)) else {
         return Ok(None);
     };
     let values = attributes.required(&name)?.strings()?;
@@ -33,7 +33,7 @@ pub(super) fn read(root: &Node) -> Result<Contents, Problem> {
     let shape = [cells.len(), genes.names.len()];
     let mut contents = Contents { format: "loom", cells, ..Contents::default() };
 
-    for name in of_cells.children()?.into_iter().filter(|name| *name != names_attribute) {
+    for name in of_cells.children().into_iter().filter(|name| *name != names_attribute) {
         match of_cells.array(&name)? {
             Some(array) if array.shape != [shape[0] as u64] => {
                 contents.annotations.add_embedding(&name, array.coordinates(shape[0])?)
@@ -52,7 +52,7 @@ pub(super) fn read(root: &Node) -> Result<Contents, Problem> {
     };
     contents.add_layer(layer("matrix".into(), root.required("matrix")?));
     if let Some(layers) = root.group("layers")? {
-        for name in layers.children()?.into_iter().filter(|name| !Layer::is_partial(name)) {
+        for name in layers.children().into_iter().filter(|name| !Layer::is_partial(name)) {
             contents.add_layer(layers.required(&name).and_then(|array| layer(format!("layers/{name}"), array)));
         }
     }

@@ -22,6 +22,7 @@ mod loom;
 mod matrix;
 mod matrix_market;
 mod opening;
+mod paged;
 mod r;
 mod samples;
 mod sidecars;

@@ -53,7 +53,7 @@ fn read(file: &InputFile, neighbours: &Neighbours, chooser: &mut Chooser) -> Res
 
 fn read_hdf5(file: &InputFile, chooser: &mut Chooser) -> Result<Contents, Problem> {
     let root = hdf5::open(file)?;
-    let children = root.children()?;
+    let children = root.children();
     let has = |name: &str| children.iter().any(|child| child == name);
     if has("obs") && has("var") && !has("mod") {
         return h5ad::read(&root, chooser);

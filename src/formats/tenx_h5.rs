@@ -12,7 +12,7 @@ use super::{Problem, Topic};
 /// The groups that hold a matrix.
 pub(super) fn matrices(root: &Node) -> Result<Vec<(String, Node)>, Problem> {
     let mut found = Vec::new();
-    for name in root.children()? {
+    for name in root.children() {
         if let Some(node) = root.group(&name)?
             && node.array("barcodes")?.is_some()
             && node.array("indptr")?.is_some()

@@ -133,7 +133,7 @@ impl Example {
     pub fn settings(&self) -> Settings {
         let missing = self.truth.slice(s![.., KNOWN..]).sum() / self.spots.len() as f32;
         let missing_fraction = (f64::from(missing) * 100.0).round() / 100.0;
-        Settings { missing_fraction, iterations: 600, ..Settings::default() }
+        Settings { missing_fraction, pseudospots: 10_000, batch_size: 256, iterations: 600, ..Settings::default() }
     }
 
     /// The true fractions of `types`, where `Others` is all that the rest leave.

@@ -41,7 +41,10 @@ pub fn Inputs() -> impl IntoView {
             <h2 id="inputs-title"><span class="step">"1"</span>"Add your data"</h2>
             <Zone role=None class="drop-zone" label="Drop zone">
                 <p class="lead">"Drop a single-cell reference and a slide here"</p>
-                <p class="hint">"Space Ranger folders, h5ad, 10x h5, Matrix Market, loom, Seurat and SingleCellExperiment files, tables and zips"</p>
+                <p class="hint">
+                    "Space Ranger folders, h5ad, 10x h5, Matrix Market, loom, "
+                    "Seurat and SingleCellExperiment files, tables and zips"
+                </p>
                 <div class="buttons">
                     <Pickers role=None/>
                     <button on:click=move |_| state.open_example()>"Open an example"</button>

@@ -19,28 +19,31 @@ pub fn SettingsForm() -> impl IntoView {
         let shown = KNOBS.iter().filter(|knob| (knob.name == MAIN_KNOB) == main && knob.applies_to(method.get()));
         shown.map(|knob| view! { <NumberField knob/> }).collect_view()
     };
-    let methods = [
-        (Method::SpSeudoMap, "spSeudoMap: the reference lacks some types"),
-        (Method::CellDart, "CellDART: the reference has every type"),
-    ];
+    let methods = [Method::SpSeudoMap, Method::CellDart].map(|method| (method, method.title()));
     let presets = [(Preset::Tumour, "Tumour and other tissue"), (Preset::Brain, "Brain")];
     let backends = [
-        (BackendChoice::Auto, "The faster one"),
+        (BackendChoice::Auto, "Automatic"),
         (BackendChoice::Gpu, "Graphics card (WebGPU)"),
         (BackendChoice::Cpu, "Processor (CPU)"),
     ];
+    let help = "Take spSeudoMap if the reference lacks some of the tissue's types, and CellDART if it has them all.";
+    let method_field = list_field("Method", help, methods, method.into(), move |new| rebase(new, preset.get()));
+    let help = "The paper's settings for this kind of tissue.";
+    let preset_field = list_field("Preset", help, presets, preset.into(), move |new| rebase(method.get(), new));
+    let help = "The processor takes over if there is no graphics card.";
+    let backend_field = list_field("Train on", help, backends, state.backend.into(), move |new| state.backend.set(new));
     view! {
         <section aria-labelledby="settings-title">
             <h2 id="settings-title"><span class="step">"3"</span>"Check the settings"</h2>
             <div class="fields">
-                {list_field("Method", "Only spSeudoMap reports Others.", methods, method.into(), move |new| rebase(new, preset.get()))}
-                {list_field("Preset", "The paper's settings for this kind of tissue.", presets, preset.into(), move |new| rebase(method.get(), new))}
+                {method_field}
+                {preset_field}
                 {move || knobs(true)}
             </div>
             <details>
                 <summary>"All settings"</summary>
                 <div class="fields">
-                    {list_field("Train on", "The processor takes over if there is no graphics card.", backends, state.backend.into(), move |new| state.backend.set(new))}
+                    {backend_field}
                     {move || knobs(false)}
                     <div class="field">
                         <label class="tick">

@@ -63,7 +63,7 @@ impl Frame {
     pub fn open(parent: &Node, name: &str) -> Result<Self, Problem> {
         let (storage, index, mut columns) = if let Some(node) = parent.group(name)? {
             let index = node.text_attribute("_index")?.unwrap_or_else(|| "_index".into());
-            let columns = node.children()?;
+            let columns = node.children();
             (Storage::Columns(node), index, columns)
         } else {
             let array = parent.required(name)?;

@@ -24,8 +24,8 @@ pub(super) fn read(root: &Node, chooser: &mut Chooser) -> Result<Contents, Probl
     }
     let cells = contents.cells.len();
     if let Some(obsm) = root.group("obsm")? {
-        for name in obsm.group.datasets()? {
-            contents.annotations.add_embedding(&name, obsm.required(&name)?.coordinates(cells)?);
+        for name in obsm.arrays.iter() {
+            contents.annotations.add_embedding(name, obsm.required(name)?.coordinates(cells)?);
         }
         if obsm.group("spatial")?.is_some() {
             let frame = Frame::open(&obsm, "spatial")?;
@@ -38,7 +38,7 @@ pub(super) fn read(root: &Node, chooser: &mut Chooser) -> Result<Contents, Probl
     }
     contents.annotations.settle_positions();
     let libraries = root.group("uns")?.map(|uns| uns.group("spatial")).transpose()?.flatten();
-    let names = libraries.as_ref().map(|libraries| libraries.group.groups()).transpose()?.unwrap_or_default();
+    let names = libraries.as_ref().map(|libraries| libraries.groups.clone()).unwrap_or_default();
     let section = contents.annotations.choose_section(&names, chooser)?;
     if let Some((libraries, name)) = libraries.zip(section.as_ref().or(names.first().filter(|_| names.len() == 1))) {
         contents.image = visium::read_image(&libraries, name)?;
@@ -61,7 +61,7 @@ pub(super) fn read(root: &Node, chooser: &mut Chooser) -> Result<Contents, Probl
         add_layer("raw", root, "raw.X", &read_genes(&Frame::open(root, "raw.var")?)?);
     }
     if let Some(layers) = root.group("layers")? {
-        for name in layers.children()?.into_iter().filter(|name| !Layer::is_partial(name)) {
+        for name in layers.children().into_iter().filter(|name| !Layer::is_partial(name)) {
             add_layer(&format!("layers/{name}"), &layers, &name, &genes);
         }
     }
