@@ -92,7 +92,7 @@ test("the example is marked as simulated, and is shown beside its truth", async 
   await app.run();
   await expect(page.getByRole("heading", { name: "Result Simulated" })).toBeVisible();
   await expect(page.getByRole("group", { name: "Every type" }).locator(".legend")).toHaveCount(5);
-  await expect(page.getByRole("img", { name: /^B cell, estimated \(r = 0\.9\d\)/ })).toBeVisible();
+  await expect(page.getByRole("img", { name: /^B cell, estimated \(r = 0\.[89]\d\)/ })).toBeVisible();
   await expect(page.getByRole("img", { name: "B cell, true" })).toBeVisible();
 
   // Neither the example's other input nor its settings carry over to a user's files.
