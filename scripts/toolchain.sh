@@ -61,6 +61,8 @@ need_rust() {
 
 need_web_tools() {
   need_rust
+  # An offline Trunk runs Cargo offline too.
+  cargo fetch --locked --quiet --manifest-path "$checkout/Cargo.toml"
   [ -n "$conda" ] || cargo_tool trunk trunk "$trunk_version"
   cargo_tool wasm-bindgen wasm-bindgen-cli \
     "$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' "$checkout/Cargo.lock")"
