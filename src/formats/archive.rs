@@ -26,14 +26,10 @@ pub(super) fn expand(files: &[InputFile]) -> Result<Vec<InputFile>, ReadError> {
     Ok(expanded)
 }
 
-pub(super) fn open_zip(file: &InputFile) -> Result<zip::ZipArchive<BufReader<Cursor>>, Problem> {
-    let archive = zip::ZipArchive::new(BufReader::new(Cursor::new(file.seekable()?)))?;
-    within(archive.len() as u64, MOST_MEMBERS, "files in it")?;
-    Ok(archive)
-}
-
 pub(super) fn zip_members(file: &InputFile) -> Result<Vec<InputFile>, Problem> {
-    let (bytes, mut archive, mut members) = (file.seekable()?, open_zip(file)?, Vec::new());
+    let (bytes, mut members) = (file.seekable()?, Vec::new());
+    let mut archive = zip::ZipArchive::new(BufReader::new(Cursor::new(bytes.clone())))?;
+    within(archive.len() as u64, MOST_MEMBERS, "files in it")?;
     for index in 0..archive.len() {
         let entry = archive.by_index_raw(index)?;
         let name = entry.name()?.replace('\\', "/");

@@ -140,9 +140,9 @@ impl MatrixSource for Rearranged {
 }
 
 /// Matrices that each hold some of the cells.
-pub(super) struct Joined(pub Vec<Rearranged>);
+pub(super) struct Stacked(pub Vec<Rearranged>);
 
-impl MatrixSource for Joined {
+impl MatrixSource for Stacked {
     fn blocks(&self) -> Result<Blocks<'_>, Problem> {
         Ok(Box::new(self.0.iter().enumerate().flat_map(move |(index, part)| {
             let blocks = part.blocks().unwrap_or_else(|problem| Box::new([Err(problem)].into_iter()));

@@ -9,7 +9,7 @@ use crate::formats::Problem;
 use crate::formats::choices::Chooser;
 use crate::formats::dataset::{Contents, GeneNames, Layer};
 use crate::formats::error::unusable;
-use crate::formats::matrix::{Joined, Rearranged};
+use crate::formats::matrix::{Rearranged, Stacked};
 
 /// A matrix, and the names of its genes and cells.
 struct Piece<'a> {
@@ -106,6 +106,6 @@ fn join(name: String, pieces: Vec<Piece>, places: &HashMap<&str, u32>) -> Result
     Ok((!parts.is_empty()).then(|| Layer {
         name,
         genes: GeneNames { names, ids: None },
-        matrix: Box::new(Joined(parts)),
+        matrix: Box::new(Stacked(parts)),
     }))
 }
