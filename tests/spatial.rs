@@ -1,4 +1,4 @@
-//! The two methods on simulated tissue with known truth, and the faults that they must not have.
+//! spSeudoMap and CellDART on simulated tissue with known truth, and the faults that they must not have.
 
 mod common;
 
@@ -11,12 +11,17 @@ use unblend::data::{Cancelled, Counts, LossPoint, Monitor, Reference, Silent, St
 use unblend::spatial::{Device, Example, Method, Panel, Settings, SlideMap, SpatialError, map_slide};
 use unblend::stats::{mean_and_sd, pearson};
 
+fn spseudomap(example: &Example) -> Settings {
+    Settings { method: Method::SpSeudoMap, missing_fraction: Some(0.54), ..example.settings() }
+}
+
 fn quick(example: &Example) -> Settings {
-    Settings { pseudospots: 600, epochs: 2, iterations: 12, batch_size: 70, hidden_units: 130, ..example.settings() }
+    Settings { pseudospots: 600, epochs: 2, iterations: 12, batch_size: 70, hidden_units: 130, ..spseudomap(example) }
 }
 
 fn map(example: &Example, settings: Settings, device: Device, monitor: &impl Monitor) -> SlideMap {
-    block_on(map_slide(&example.reference(), &example.slide(), &settings.check().unwrap(), device, monitor)).unwrap()
+    block_on(map_slide(&example.reference(), &example.slide(), None, &settings.check().unwrap(), device, monitor))
+        .unwrap()
 }
 
 /// Keeps notes, and acts on each point of the loss curve.
@@ -47,7 +52,7 @@ impl<F: Fn(LossPoint)> Monitor for Listener<F> {
 fn spseudomap_recovers_the_simulated_tissue() {
     let example = Example::simulate();
     let settings =
-        Settings { pseudospots: 5_000, iterations: 400, batch_size: 128, hidden_units: 256, ..example.settings() };
+        Settings { pseudospots: 5_000, iterations: 400, batch_size: 128, hidden_units: 256, ..spseudomap(&example) };
     let SlideMap { fractions, presumed, .. } = map(&example, settings.clone(), Device::cpu(), &Silent);
     let truth = example.truth(&fractions.types).unwrap();
     assert_eq!(fractions.types, ["B cell", "Macrophage", "NK cell", "T cell", "Others"]);
@@ -58,17 +63,17 @@ fn spseudomap_recovers_the_simulated_tissue() {
         assert!(r > 0.6, "{name}: r = {r}");
     }
     let (mean, sd) = mean_and_sd(&Vec::from_iter(presumed.unwrap().into_iter().map(f64::from)));
-    assert!((mean - settings.missing_fraction).abs() < 1e-3 && (sd - settings.missing_sd).abs() < 1e-3);
+    assert!((mean - settings.missing_fraction.unwrap()).abs() < 1e-3 && (sd - settings.missing_sd).abs() < 1e-3);
 }
 
 #[test]
 fn celldart_has_no_others() {
     let example = Example::simulate();
     let settings = quick(&example);
-    let SlideMap { fractions, panel, presumed, .. } =
+    let SlideMap { fractions, genes, presumed, .. } =
         map(&example, settings.rebased(Method::CellDart, settings.preset), Device::cpu(), &Silent);
     assert_eq!(fractions.types, ["B cell", "Macrophage", "NK cell", "T cell"]);
-    assert_eq!((panel.genes.len(), panel.known, presumed), (4 * 20, 4 * 20, None));
+    assert_eq!((genes.len(), presumed), (4 * 20, None));
 }
 
 #[test]
@@ -103,7 +108,7 @@ fn the_cpu_takes_over_from_a_lost_gpu() {
     let monitor = listener(|_| disconnect());
     let rescued = map(&example, quick(&example), Device { gpu: Some(gpu), cpu: Cpu::default() }, &monitor);
     assert!(rescued.trained_on.starts_with("CPU"));
-    assert!(monitor.notes.borrow()[0].starts_with("Training started again on the CPU"), "{:?}", monitor.notes);
+    assert!(monitor.notes.borrow()[0].starts_with("The fit started again on the CPU"), "{:?}", monitor.notes);
     assert_eq!(rescued.fractions.values, map(&example, quick(&example), Device::cpu(), &Silent).fractions.values);
 }
 
@@ -114,7 +119,7 @@ fn a_slide_may_have_fewer_spots_than_a_batch() {
         let slide =
             Counts::from_dense(&example.spots[..spots], &example.genes, example.spot_counts.slice(s![..spots, ..]));
         let settings = quick(&example).check().unwrap();
-        let map = block_on(map_slide(&example.reference(), &slide, &settings, Device::cpu(), &Silent)).unwrap();
+        let map = block_on(map_slide(&example.reference(), &slide, None, &settings, Device::cpu(), &Silent)).unwrap();
         assert_close(&map.fractions.values.sum_axis(Axis(1)), &vec![1.0; spots], 1e-5, "sums");
     }
 }
@@ -123,7 +128,8 @@ fn a_slide_may_have_fewer_spots_than_a_batch() {
 fn others_gets_markers_even_when_the_known_types_take_every_gene() {
     let example = Example::simulate();
     let monitor = listener(|_| ());
-    let panel = map(&example, Settings { markers: 900, ..quick(&example) }, Device::cpu(), &monitor).panel;
+    let settings = Settings { markers: 900, ..quick(&example) };
+    let panel = block_on(Panel::choose(&example.reference(), &example.slide(), &settings, &monitor)).unwrap();
     assert!(panel.genes.len() == 900 && (20..=450).contains(&(900 - panel.known)));
     assert!(monitor.notes.borrow()[0].starts_with("The gene panel is small"));
 }
@@ -139,7 +145,7 @@ fn markers_of_others_skip_platform_genes_and_keep_unseen_ones() {
     }
     let listed = Counts::from_dense(&example.cells, &example.genes[..899], example.cell_counts.slice(s![.., ..899]));
     let reference = Reference::new(listed, &example.labels).unwrap();
-    let settings = example.settings();
+    let settings = spseudomap(&example);
     let panel = block_on(Panel::choose(&reference, &example.slide(), &settings, &Silent)).unwrap();
     let others: Vec<_> = panel.genes[panel.known..].iter().map(|gene| gene.name.as_str()).collect();
     assert_eq!((others.len(), others[0]), (panel.known / 2, "UNSEEN"));
@@ -156,7 +162,7 @@ fn markers_of_others_skip_platform_genes_and_keep_unseen_ones() {
 fn a_run_that_cannot_work_says_why() {
     let example = Example::simulate();
     let attempt = |slide: &Counts, settings: Settings| {
-        block_on(map_slide(&example.reference(), slide, &settings.check().unwrap(), Device::cpu(), &Silent)).err()
+        block_on(map_slide(&example.reference(), slide, None, &settings.check().unwrap(), Device::cpu(), &Silent)).err()
     };
     let no_markers = Counts::from_dense(&example.spots[..2], &example.genes[800..], Array2::ones((2, 100)).view());
     assert!(matches!(

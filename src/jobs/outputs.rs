@@ -11,7 +11,7 @@ use super::plan::Plan;
 use crate::data::{Fractions, Unfitted};
 use crate::formats::csv_output::{CsvOutput, number};
 use crate::formats::{Dataset, H5adOutput, InputFile};
-use crate::spatial::{Panel, SlideMap};
+use crate::spatial::{SlideMap, UsedGene};
 
 /// `run.json` is last, so that it marks a complete result.
 pub const OUTPUT_NAMES: [&str; 5] = ["fractions.csv", "fractions.h5ad", "spots.csv", "genes.csv", "run.json"];
@@ -55,7 +55,7 @@ pub(super) fn write(record: &Record, fractions: &Fractions, spots: &[SpotDetails
         fractions_csv(fractions, spots),
         fractions_h5ad(record.plan, fractions, spots),
         spots_csv(spots),
-        genes_csv(&record.map.panel),
+        genes_csv(&record.map.genes),
         run_json(record),
     ];
     OUTPUT_NAMES.into_iter().zip(files).map(|(name, bytes)| Download { name: name.into(), bytes }).collect()
@@ -91,9 +91,9 @@ fn spots_csv(spots: &[SpotDetails]) -> Vec<u8> {
     csv.finish()
 }
 
-fn genes_csv(panel: &Panel) -> Vec<u8> {
+fn genes_csv(genes: &[UsedGene]) -> Vec<u8> {
     let mut csv = CsvOutput::new(["gene", "marker_of"]);
-    panel.genes.iter().for_each(|gene| csv.row([&gene.name, &gene.marks.join("; ")]));
+    genes.iter().for_each(|gene| csv.row([&gene.name, &gene.marks.join("; ")]));
     csv.finish()
 }
 
@@ -116,7 +116,7 @@ fn run_json(Record { request, plan, map, checksums, notes }: &Record) -> Vec<u8>
         "keep_types": request.setup.keep_types,
         "merges": request.setup.merges,
         "shared_genes": plan.genes.shared,
-        "panel_genes": map.panel.genes.len(),
+        "panel_genes": map.genes.len(),
         "trained_on": map.trained_on,
         "training_seconds": map.training_seconds,
         "notes": ([&plan.notes[..], notes].concat()),

@@ -152,7 +152,8 @@ fn kept_labels(all: &Labels, setup: &Setup, notes: &mut Vec<String>) -> Result<L
     let renamed: Vec<_> = all.names().iter().map(rename).collect();
     let labels = Labels::collect((0..all.iter().len()).map(|cell| renamed[all.code(cell)?].as_deref()));
     let labels = labels.filter(|labels| labels.names().len() > 1);
-    let labels = labels.ok_or(JobError::Spatial(crate::spatial::SpatialError::OneType))?;
+    let labels =
+        labels.ok_or(JobError::Spatial(crate::spatial::SpatialError::OneType(crate::spatial::Method::SpSeudoMap)))?;
 
     if labels.sizes().iter().all(|&size| size == 1) {
         return Err(JobError::Setup(format!("The reference has one profile a type. {NEEDS_CELLS}")));

@@ -110,7 +110,9 @@ impl Session {
             [checksums(&plan.reference.files, &monitor).await?, checksums(&plan.slide.files, &monitor).await?];
 
         let device = open_device(request.backend, &monitor).await;
-        let map = map_slide(&reference, &slide, &settings, device, &monitor).await?;
+        let by_row = |all: &Positions| Vec::from_iter((0..slide.cells()).map(|row| all[slide.origin(row)]));
+        let positions = plan.slide.annotations.positions().map(by_row);
+        let map = map_slide(&reference, &slide, positions.as_deref(), &settings, device, &monitor).await?;
         let (fractions, details) = in_file_order(&plan, &slide, &map);
         drop((reference, slide));
         match details.iter().filter(|spot| spot.unfitted.is_some()).count() {

@@ -3,7 +3,7 @@
 //! Each type has a gene profile. A spot draws a dozen cells from smooth spatial fields, and its
 //! counts are Poisson around their profiles times a platform effect per gene.
 
-use ndarray::{Array1, Array2, Axis, s};
+use ndarray::{Array1, Array2, Axis};
 use rand::distr::weighted::WeightedIndex;
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, RngExt, SeedableRng};
@@ -129,11 +129,9 @@ impl Example {
         Counts::from_dense(&self.spots, &self.genes, self.spot_counts.view())
     }
 
-    /// The true missing fraction, and a short training that suits so small a tissue.
+    /// The defaults, with a short training for the networks that suits so small a tissue.
     pub fn settings(&self) -> Settings {
-        let missing = self.truth.slice(s![.., KNOWN..]).sum() / self.spots.len() as f32;
-        let missing_fraction = (f64::from(missing) * 100.0).round() / 100.0;
-        Settings { missing_fraction, pseudospots: 10_000, batch_size: 256, iterations: 600, ..Settings::default() }
+        Settings { pseudospots: 10_000, batch_size: 256, iterations: 600, ..Settings::default() }
     }
 
     /// The true fractions of `types`, where `Others` is all that the rest leave.

@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, ArrayView2, Axis};
 
+use super::device::Work;
 use super::network::{DOMAIN_LOSS, FRACTION_LOSS, Network, Tables};
 use super::panel::PanelCounts;
 use super::pseudospots::{TrainingSet, write_spots};
@@ -14,8 +15,22 @@ const PREDICTION_ROWS: usize = 1024;
 /// The time of a pre-training step, as a share of an adversarial one's.
 const PRETRAINING_COST: f32 = 0.65;
 
-/// Spots by types, NaN where a spot has no count in the panel.
-pub async fn fit<B: Backend>(
+pub struct Training<'a> {
+    pub set: &'a TrainingSet,
+    pub slide: &'a PanelCounts,
+    pub settings: &'a Settings,
+}
+
+impl Work for Training<'_> {
+    /// Spots by types, NaN where a spot has no count in the panel.
+    type Output = Array2<f32>;
+
+    async fn on<B: Backend>(&self, backend: &mut B, monitor: &impl Monitor) -> Result<Array2<f32>, SpatialError> {
+        fit(backend, self.set, self.slide, self.settings, monitor).await
+    }
+}
+
+async fn fit<B: Backend>(
     backend: &mut B,
     set: &TrainingSet,
     slide: &PanelCounts,

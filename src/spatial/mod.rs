@@ -1,8 +1,5 @@
-//! Cell-type fractions for each spot of a slide, by spSeudoMap (Bae, Choi and Lee) or CellDART.
+//! Cell-type fractions for each spot of a slide: by `auto`, our own method, or by spSeudoMap or CellDART.
 //!
-//! Both mix the reference's cells into *pseudospots* of known make-up, train a network to recover
-//! that make-up, and then train it to treat real spots and pseudospots alike. spSeudoMap also
-//! mixes in a share of real spots, to stand for the types that the reference lacks.
 //! `docs/methods.md` gives each step.
 //!
 //! ```
@@ -10,16 +7,19 @@
 //! use unblend::spatial::{self, Device, Example, Settings};
 //!
 //! let example = Example::simulate();
-//! let settings = Settings { pseudospots: 500, iterations: 5, ..example.settings() }.check()?;
-//! let (reference, slide) = (example.reference(), example.slide());
-//! let map = pollster::block_on(spatial::map_slide(&reference, &slide, &settings, Device::cpu(), &Silent))?;
-//! assert_eq!(map.fractions.types.last().unwrap(), "Others");
+//! let (reference, slide, settings) = (example.reference(), example.slide(), Settings::default().check()?);
+//! let mapping = spatial::map_slide(&reference, &slide, Some(&example.positions), &settings, Device::cpu(), &Silent);
+//! assert_eq!(pollster::block_on(mapping)?.fractions.types.last().unwrap(), "Others");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod auto;
+mod device;
 mod example;
 mod fit;
 mod knobs;
+mod learned;
+mod map;
 pub mod network;
 mod panel;
 mod presumed;
@@ -29,18 +29,26 @@ mod settings;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
-use crate::compute::{Cpu, Gpu, GpuError};
-use crate::data::{Cancelled, Counts, Fractions, Monitor, OTHERS, Reference, limits, text};
+use crate::compute::GpuError;
+use crate::data::{Cancelled, Counts, Monitor, Reference, limits, text};
+use crate::stats;
+pub use device::Device;
 pub use example::Example;
 pub use knobs::{KNOBS, Knob};
+pub use map::{Detail, OthersGene, OthersPart, Shares, SlideMap, UsedGene};
 pub use panel::{Panel, PanelGene};
-use pseudospots::TrainingSet;
 pub use settings::{CheckedSettings, Method, Preset, Settings, SettingsError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SpatialError {
-    #[error("These methods find markers by comparing types, so they need at least two. Keep more types.")]
-    OneType,
+    #[error("{} finds markers by comparing types, so it needs at least two. Keep more types, or use auto.", .0.title())]
+    OneType(Method),
+    #[error(
+        "{} mixes single cells, so it needs many labelled cells of each type, and cannot use one profile a type, \
+         such as a signature matrix. Use auto.",
+        .0.title()
+    )]
+    NeedsCells(Method),
     #[error(
         "Only {0} of the reference's marker genes have counts on the slide, and at least {least} are needed. \
          Raise the markers per type, or use a reference of the same tissue.",
@@ -66,29 +74,6 @@ pub enum SpatialError {
     Cancelled(#[from] Cancelled),
 }
 
-/// Where to train. The CPU takes over if the GPU fails.
-pub struct Device {
-    pub gpu: Option<Gpu>,
-    pub cpu: Cpu,
-}
-
-impl Device {
-    pub fn cpu() -> Self {
-        Self { gpu: None, cpu: Cpu::default() }
-    }
-}
-
-pub struct SlideMap {
-    /// A row for each spot of the slide's counts.
-    pub fractions: Fractions,
-    pub panel: Panel,
-    /// spSeudoMap's presumed share of missing types in each spot.
-    pub presumed: Option<Vec<f32>>,
-    /// Such as "CPU (2 threads, AVX2)".
-    pub trained_on: String,
-    pub training_seconds: f32,
-}
-
 /// Each use of randomness has its own stream, so that changing one setting disturbs no other step.
 #[derive(Clone, Copy)]
 enum Stream {
@@ -105,33 +90,33 @@ fn generator(settings: &Settings, stream: Stream) -> ChaCha8Rng {
     rng
 }
 
+/// `positions` has a place for each spot of `slide`, in its order.
 pub async fn map_slide(
     reference: &Reference,
     slide: &Counts,
+    positions: Option<&[[f32; 2]]>,
     settings: &CheckedSettings,
-    device: Device,
+    mut device: Device,
     monitor: &impl Monitor,
 ) -> Result<SlideMap, SpatialError> {
-    let panel = Panel::choose(reference, slide, settings, monitor).await?;
-    let mut types = reference.types().to_vec();
-    let presumed = (settings.method == Method::SpSeudoMap).then(|| {
-        types.push(OTHERS.into());
-        presumed::presumed_fractions(slide, &panel, settings)
-    });
-    let spots = panel.on_slide(slide);
-    let set = TrainingSet::mix(reference, &spots, &panel, presumed.as_deref(), settings, monitor).await?;
-
-    let start = web_time::Instant::now();
-    let (values, trained_on) = 'fitted: {
-        let Device { gpu, mut cpu } = device;
-        if let Some(mut gpu) = gpu {
-            match fit::fit(&mut gpu, &set, &spots, settings, monitor).await {
-                Err(SpatialError::Gpu(error)) => monitor.note(format!("Training started again on the CPU: {error}.")),
-                fitted => break 'fitted (fitted?, format!("GPU ({})", gpu.describe())),
-            }
+    settings.method.accepts(&reference.type_sizes())?;
+    let missing_fraction = match (settings.method, settings.missing_fraction) {
+        (Method::Auto, _) => return auto::map(reference, slide, positions, settings, &mut device, monitor).await,
+        (Method::CellDart, _) => None,
+        (Method::SpSeudoMap, Some(given)) => Some(given),
+        (Method::SpSeudoMap, None) => {
+            let estimate =
+                mean_of_others(&auto::map(reference, slide, positions, settings, &mut device, monitor).await?);
+            monitor.note(format!("spSeudoMap takes its missing fraction, {estimate}, from auto."));
+            Some(estimate)
         }
-        (fit::fit(&mut cpu, &set, &spots, settings, monitor).await?, format!("CPU ({})", cpu.describe()))
     };
-    let training_seconds = start.elapsed().as_secs_f32();
-    Ok(SlideMap { fractions: Fractions { types, values }, panel, presumed, trained_on, training_seconds })
+    learned::map(reference, slide, missing_fraction, settings, &mut device, monitor).await
+}
+
+/// To two places, so that giving the printed figure repeats the run.
+fn mean_of_others(map: &SlideMap) -> f64 {
+    let others = map.fractions.values.column(map.fractions.types.len() - 1);
+    let mean = stats::mean(others.iter().filter(|value| !value.is_nan()).map(|&value| value.into()));
+    ((mean * 100.0).round() / 100.0).min(0.99)
 }

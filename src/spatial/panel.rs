@@ -34,9 +34,6 @@ impl Panel {
         settings: &Settings,
         monitor: &impl Monitor,
     ) -> Result<Self, SpatialError> {
-        if reference.types().len() < 2 {
-            return Err(SpatialError::OneType);
-        }
         let on_slide = genes::join(reference.counts.genes(), slide.genes());
         let slide_totals = slide.gene_totals();
         let mut markers = known_markers(reference, &on_slide, settings.markers, monitor).await?;

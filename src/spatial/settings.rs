@@ -4,11 +4,12 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use super::KNOBS;
+use super::{KNOBS, SpatialError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
+    Auto,
     SpSeudoMap,
     CellDart,
 }
@@ -16,8 +17,24 @@ pub enum Method {
 impl Method {
     pub fn title(self) -> &'static str {
         match self {
+            Self::Auto => "auto",
             Self::SpSeudoMap => "spSeudoMap",
             Self::CellDart => "CellDART",
+        }
+    }
+
+    /// Whether it trains a network on mixtures of single cells.
+    pub fn needs_cells(self) -> bool {
+        self != Self::Auto
+    }
+
+    /// Checks a reference by the number of cells of each type.
+    pub fn accepts(self, type_sizes: &[usize]) -> Result<(), SpatialError> {
+        match type_sizes {
+            _ if !self.needs_cells() => Ok(()),
+            _ if type_sizes.iter().all(|&size| size == 1) => Err(SpatialError::NeedsCells(self)),
+            [_] => Err(SpatialError::OneType(self)),
+            _ => Ok(()),
         }
     }
 }
@@ -35,7 +52,8 @@ pub struct Settings {
     pub method: Method,
     /// The preset that the other values started from.
     pub preset: Preset,
-    pub missing_fraction: f64,
+    /// `None` takes it from `auto`.
+    pub missing_fraction: Option<f64>,
     pub missing_sd: f64,
     pub markers: usize,
     pub marker_ratio: f64,
@@ -61,14 +79,14 @@ pub struct Settings {
 
 impl Settings {
     pub fn new(method: Method, preset: Preset) -> Self {
-        let (markers, marker_ratio, cells_per_pseudospot, missing_fraction) = match preset {
-            Preset::Brain => (80, 4.0, 8, 0.47),
-            Preset::Tumour => (40, 2.0, 10, 0.83),
+        let (markers, marker_ratio, cells_per_pseudospot) = match preset {
+            Preset::Brain => (80, 4.0, 8),
+            Preset::Tumour => (40, 2.0, 10),
         };
         Self {
             method,
             preset,
-            missing_fraction,
+            missing_fraction: None,
             missing_sd: 0.1,
             markers: if method == Method::CellDart { 20 } else { markers },
             marker_ratio,
@@ -107,7 +125,7 @@ impl Settings {
 
     pub fn check(self) -> Result<CheckedSettings, SettingsError> {
         KNOBS.iter().try_for_each(|knob| knob.check(knob.get(&self)))?;
-        if self.epochs == 0 && self.iterations == 0 {
+        if self.method.needs_cells() && self.epochs == 0 && self.iterations == 0 {
             return Err(SettingsError::NoTraining);
         }
         Ok(CheckedSettings(self))
@@ -116,7 +134,7 @@ impl Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self::new(Method::SpSeudoMap, Preset::Tumour)
+        Self::new(Method::Auto, Preset::Tumour)
     }
 }
 
@@ -146,16 +164,16 @@ mod tests {
 
     #[test]
     fn a_new_preset_keeps_what_the_user_changed() {
-        let changed = Settings { missing_fraction: 0.3, ..Settings::default() };
+        let changed = Settings { missing_fraction: Some(0.3), ..Settings::default() };
         let brain = changed.rebased(Method::SpSeudoMap, Preset::Brain);
-        assert_eq!((brain.missing_fraction, brain.markers, brain.marker_ratio), (0.3, 80, 4.0));
+        assert_eq!((brain.missing_fraction, brain.markers, brain.marker_ratio), (Some(0.3), 80, 4.0));
         assert_eq!(brain.rebased(Method::CellDart, Preset::Brain).markers, 20);
     }
 
     #[test]
     fn refuses_values_out_of_range() {
         assert!(Settings::default().check().is_ok());
-        for missing_fraction in [-0.1, 47.0, f64::NAN] {
+        for missing_fraction in [-0.1, 47.0, f64::NAN].map(Some) {
             let error = Settings { missing_fraction, ..Settings::default() }.check().unwrap_err();
             assert_eq!(error.to_string(), "Missing fraction must be a number from 0 to 0.99.");
         }

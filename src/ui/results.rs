@@ -194,8 +194,8 @@ fn MakeUp(viewer: Viewer) -> impl IntoView {
             viewer.hovered.get().and_then(|spot| viewer.result.read_value().spots.lines().nth(spot).map(String::from));
         spot.unwrap_or_else(|| "Mean over all spots".into())
     };
-    let presumed = (result.settings.method == crate::spatial::Method::SpSeudoMap).then(|| {
-        let presumed = percent(result.settings.missing_fraction as f32);
+    let presumed = result.settings.missing_fraction.map(|presumed| {
+        let presumed = percent(presumed as f32);
         view! { <p class="hint">"The level of Others follows the missing fraction that was set (" {presumed} "). Its pattern comes from the slide."</p> }
     });
     view! { <div class="make-up"><table><caption>{caption}</caption><tbody>{rows.collect_view()}</tbody></table>{presumed}</div> }

@@ -6,7 +6,7 @@ use super::state::State;
 use crate::jobs::BackendChoice;
 use crate::spatial::{KNOBS, Knob, Method, Preset, Settings};
 
-/// The one number that every user has to think about.
+/// The one number that spSeudoMap's users have to think about.
 const MAIN_KNOB: &str = "missing_fraction";
 
 #[component]
@@ -19,19 +19,25 @@ pub fn SettingsForm() -> impl IntoView {
         let shown = KNOBS.iter().filter(|knob| (knob.name == MAIN_KNOB) == main && knob.applies_to(method.get()));
         shown.map(|knob| view! { <NumberField knob/> }).collect_view()
     };
-    let methods = [Method::SpSeudoMap, Method::CellDart].map(|method| (method, method.title()));
+    let methods =
+        [(Method::Auto, "Automatic (recommended)"), (Method::SpSeudoMap, "spSeudoMap"), (Method::CellDart, "CellDART")];
     let presets = [(Preset::Tumour, "Tumour and other tissue"), (Preset::Brain, "Brain")];
     let backends = [
         (BackendChoice::Auto, "Automatic"),
         (BackendChoice::Gpu, "Graphics card (WebGPU)"),
         (BackendChoice::Cpu, "Processor (CPU)"),
     ];
-    let help = "Take spSeudoMap if the reference lacks some of the tissue's types, and CellDART if it has them all.";
+    let help = "Automatic takes seconds, and finds out by itself whether the reference lacks some of the tissue's types. \
+        The two published methods take minutes.";
     let method_field = list_field("Method", help, methods, method.into(), move |new| rebase(new, preset.get()));
-    let help = "The paper's settings for this kind of tissue.";
-    let preset_field = list_field("Preset", help, presets, preset.into(), move |new| rebase(method.get(), new));
+    let preset_field = move || {
+        let help = "The paper's settings for this kind of tissue.";
+        let field = || list_field("Preset", help, presets, preset.into(), move |new| rebase(method.get(), new));
+        method.get().needs_cells().then(field)
+    };
     let help = "The processor takes over if there is no graphics card.";
-    let backend_field = list_field("Train on", help, backends, state.backend.into(), move |new| state.backend.set(new));
+    let backend_field =
+        list_field("Compute on", help, backends, state.backend.into(), move |new| state.backend.set(new));
     view! {
         <section aria-labelledby="settings-title">
             <h2 id="settings-title"><span class="step">"3"</span>"Check the settings"</h2>
@@ -45,17 +51,17 @@ pub fn SettingsForm() -> impl IntoView {
                 <div class="fields">
                     {backend_field}
                     {move || knobs(false)}
-                    <div class="field">
+                    <Show when=move || method.get().needs_cells()><div class="field">
                         <label class="tick">
                             <input type="checkbox" prop:checked=move || state.settings.read().rerun_extractor
                                 on:change=move |event| state.settings.write().rerun_extractor = event_target_checked(&event)/>
                             "Run the extractor twice a step"
                         </label>
                         <p class="hint">"As the authors' program does. It takes about half as long again."</p>
-                    </div>
+                    </div></Show>
                 </div>
                 <button class="link" on:click=move |_| state.reset_settings(Settings::new(method.get(), preset.get()))>
-                    "Reset to the preset"
+                    "Reset to the defaults"
                 </button>
             </details>
         </section>
@@ -91,13 +97,16 @@ fn NumberField(knob: &'static Knob) -> impl IntoView {
     // What the user typed stays while it is wrong, or is another spelling of the value.
     Effect::new(move || {
         let value = knob.get(&state.settings.read());
-        if error.read().is_none() && typed.read_untracked().parse() != Ok(value) {
-            typed.set(value.to_string());
+        if error.read().is_none() && typed.read_untracked().parse().ok() != value {
+            typed.set(value.map(|value| value.to_string()).unwrap_or_default());
         }
     });
     let take = move |event| {
-        let text = event_target_value(&event);
-        let outcome = knob.set(&mut state.settings.write(), text.parse().unwrap_or(f64::NAN));
+        let field: web_sys::HtmlInputElement = event_target(&event);
+        // A number box also reads as empty while it holds something that is no number.
+        let (text, is_valid) = (field.value(), field.check_validity());
+        let value = (!text.is_empty() || !is_valid).then(|| text.parse().unwrap_or(f64::NAN));
+        let outcome = knob.set(&mut state.settings.write(), value);
         *typed.write_untracked() = text;
         match outcome {
             Ok(()) => state.invalid.write().remove(knob.name),
@@ -109,7 +118,7 @@ fn NumberField(knob: &'static Knob) -> impl IntoView {
             <label>
                 <span>{knob.title}</span>
                 <input type="number" min=knob.least max=knob.most step=if knob.whole { "1" } else { "any" }
-                    prop:value=typed on:input=take aria-invalid=move || error.read().is_some().to_string()/>
+                    placeholder=knob.optional.then_some("estimated") prop:value=typed on:input=take aria-invalid=move || error.read().is_some().to_string()/>
             </label>
             <p class="hint" class:wrong=move || error.read().is_some()>{move || error.get().unwrap_or_else(|| knob.help.into())}</p>
         </div>

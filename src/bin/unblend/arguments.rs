@@ -65,12 +65,13 @@ pub struct Spatial {
     /// Count the cells of type FROM as type INTO; may be repeated
     #[arg(long, value_name = "FROM=INTO", value_parser = merge)]
     pub merge: Vec<(String, String)>,
-    /// spseudomap allows for types that the reference lacks; celldart does not
-    #[arg(long, default_value = "spseudomap", value_parser = named::<Method>(&["spseudomap", "celldart"]))]
-    method: Method,
-    /// The paper's settings to start from
-    #[arg(long, default_value = "tumour", value_parser = named::<Preset>(&["brain", "tumour"]))]
-    preset: Preset,
+    /// auto and spseudomap allow for types that the reference lacks; celldart does not
+    /// [default: auto, or spseudomap if one of its settings is given]
+    #[arg(long, value_parser = named::<Method>(&["auto", "spseudomap", "celldart"]))]
+    method: Option<Method>,
+    /// The paper's settings for spseudomap and celldart to start from [default: tumour]
+    #[arg(long, value_parser = named::<Preset>(&["brain", "tumour"]))]
+    preset: Option<Preset>,
     /// Where to train; auto takes a real GPU if there is one
     #[arg(long, default_value = "auto", value_parser = backend())]
     pub backend: BackendChoice,
@@ -87,9 +88,13 @@ pub struct Spatial {
 
 impl Spatial {
     pub fn settings(&self) -> Result<Settings, SettingsError> {
-        let mut settings =
-            Settings { rerun_extractor: self.rerun_extractor, ..Settings::new(self.method, self.preset) };
-        self.knobs.0.iter().try_for_each(|(knob, value)| knob.set(&mut settings, *value))?;
+        let for_network = self.preset.is_some()
+            || self.rerun_extractor
+            || self.knobs.0.iter().any(|(knob, _)| !knob.applies_to(Method::Auto));
+        let method = self.method.unwrap_or(if for_network { Method::SpSeudoMap } else { Method::Auto });
+        let preset = self.preset.unwrap_or(Preset::Tumour);
+        let mut settings = Settings { rerun_extractor: self.rerun_extractor, ..Settings::new(method, preset) };
+        self.knobs.0.iter().try_for_each(|(knob, value)| knob.set(&mut settings, Some(*value)))?;
         Ok(settings)
     }
 }
@@ -142,23 +147,20 @@ pub struct KnobOptions(Vec<(&'static Knob, f64)>);
 generated_options!(impl for KnobOptions);
 
 impl KnobOptions {
-    pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|(knob, _)| knob.name == name)
-    }
-
     fn options() -> impl Iterator<Item = Arg> {
         KNOBS.iter().map(|knob| {
             let [tumour, brain] =
                 [Preset::Tumour, Preset::Brain].map(|p| knob.get(&Settings::new(Method::SpSeudoMap, p)));
             let celldart = knob.get(&Settings::new(Method::CellDart, Preset::Tumour));
             let variants = [(brain, "brain"), (celldart, "celldart")].into_iter().filter(|(value, _)| *value != tumour);
-            let variants: String = variants.map(|(value, name)| format!("; {name}: {value}")).collect();
+            let variants: String = variants.filter_map(|(value, name)| Some(format!("; {name}: {}", value?))).collect();
+            let default = tumour.map(|value| format!(" [default: {value}{variants}]")).unwrap_or_default();
             Arg::new(knob.name)
                 .long(knob.name.replace('_', "-"))
                 .value_name(if knob.whole { "N" } else { "X" })
                 .value_parser(clap::value_parser!(f64))
                 .allow_negative_numbers(true)
-                .help(format!("{} [default: {tumour}{variants}]", knob.help))
+                .help(format!("{}{default}", knob.help))
                 .help_heading(SETTINGS)
         })
     }

@@ -16,7 +16,6 @@ use terminal::Terminal;
 use unblend::data::text;
 use unblend::formats::{self, Answers, InputFile};
 use unblend::jobs::{Input, JobError, Role, Session, Setup, Source, SpatialRequest, without_results};
-use unblend::spatial::Method;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -82,10 +81,6 @@ async fn spatial(arguments: Spatial, terminal: &Terminal) -> Outcome {
     }
     if let Some((pairing, label)) = preview.pairing.zip(preview.label) {
         terminal.say(&terminal::pairing(&pairing, &label));
-        if settings.method == Method::SpSeudoMap && !arguments.knobs.has("missing_fraction") {
-            let presumed = settings.missing_fraction;
-            terminal.say(&format!("Others is presumed to average {presumed}. Give your own with --missing-fraction."));
-        }
     }
 
     let result = session.spatial(&SpatialRequest { setup, settings, backend: arguments.backend }, terminal).await?;
