@@ -1,11 +1,16 @@
-//! Small services of the browser: blobs, downloads and timers.
+//! Small services of the browser: blobs, downloads, figures and timers.
 
 use std::time::Duration;
 
 use js_sys::{Array, Uint8Array};
 use leptos::prelude::{document, set_timeout};
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, Url};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    Blob, BlobPropertyBag, CanvasRenderingContext2d, HtmlAnchorElement, HtmlCanvasElement, HtmlImageElement, Url,
+};
+
+use crate::plot::{self, Format};
 
 pub fn blob(bytes: &[u8], media_type: &str) -> Result<Blob, JsValue> {
     let options = BlobPropertyBag::new();
@@ -22,6 +27,43 @@ pub fn save(blob: &Blob, name: &str) -> Result<(), JsValue> {
     link.click();
     set_timeout(move || drop(Url::revoke_object_url(&url)), Duration::from_secs(60));
     Ok(())
+}
+
+/// Hands a figure to the user as a file named after `title`.
+pub async fn save_figure(svg: &str, title: &str, format: Format) -> Result<(), JsValue> {
+    let file = match format {
+        Format::Svg => blob(svg.as_bytes(), "image/svg+xml")?,
+        Format::Png => blob(&svg_to_png(svg).await?, "image/png")?,
+    };
+    save(&file, &format!("{}.{}", plot::file_stem(title), format.extension()))
+}
+
+/// At 300 dpi, on white. The SVG must state its width and height.
+pub async fn svg_to_png(svg: &str) -> Result<Vec<u8>, JsValue> {
+    let url = Url::create_object_url_with_blob(&blob(svg.as_bytes(), "image/svg+xml")?)?;
+    let image = HtmlImageElement::new()?;
+    image.set_src(&url);
+    let decoded = JsFuture::from(image.decode()).await;
+    Url::revoke_object_url(&url)?;
+    decoded?;
+    let size = plot::print_size([image.natural_width() as f32, image.natural_height() as f32]);
+    let [width, height] = size.map(f64::from);
+    let context = context_2d(&new_canvas()?, size)?;
+    context.set_fill_style_str("white");
+    context.fill_rect(0.0, 0.0, width, height);
+    context.draw_image_with_html_image_element_and_dw_and_dh(&image, 0.0, 0.0, width, height)?;
+    Ok(plot::encode_png(size, &context.get_image_data(0.0, 0.0, width, height)?.data()))
+}
+
+pub fn new_canvas() -> Result<HtmlCanvasElement, JsValue> {
+    Ok(document().create_element("canvas")?.unchecked_into())
+}
+
+/// Resizes the canvas, which also clears it.
+pub fn context_2d(canvas: &HtmlCanvasElement, [width, height]: [u32; 2]) -> Result<CanvasRenderingContext2d, JsValue> {
+    canvas.set_width(width);
+    canvas.set_height(height);
+    Ok(canvas.get_context("2d")?.ok_or("no 2D canvas")?.unchecked_into())
 }
 
 /// Lets the browser paint and take input before the caller goes on.

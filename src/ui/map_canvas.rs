@@ -1,12 +1,11 @@
 //! Draws maps onto canvases: the tissue image, the spots over it, and for a figure a legend.
 
-use leptos::prelude::document;
 use wasm_bindgen::Clamped;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageBitmap, ImageData};
+use web_sys::{HtmlCanvasElement, ImageBitmap, ImageData};
 
-use super::browser;
+use super::browser::{self, context_2d as context, new_canvas};
 use crate::data::TissueImage;
 use crate::plot::{ColourScale, SpotMap};
 
@@ -28,17 +27,6 @@ pub fn scale_stops() -> impl Iterator<Item = (f32, String)> {
         let [red, green, blue] = ColourScale::colour(share);
         (share, format!("rgb({red} {green} {blue})"))
     })
-}
-
-fn new_canvas() -> Result<HtmlCanvasElement, JsValue> {
-    Ok(document().create_element("canvas")?.unchecked_into())
-}
-
-/// Resizes the canvas, which also clears it.
-fn context(canvas: &HtmlCanvasElement, [width, height]: [u32; 2]) -> Result<CanvasRenderingContext2d, JsValue> {
-    canvas.set_width(width);
-    canvas.set_height(height);
-    Ok(canvas.get_context("2d")?.ok_or("no 2D canvas")?.unchecked_into())
 }
 
 impl Painter {

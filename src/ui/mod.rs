@@ -1,6 +1,6 @@
 //! The page. It shows what the worker sends, and holds no science and no parsing.
 
-mod browser;
+pub mod browser;
 mod cell_types;
 mod dropped;
 mod engine;
