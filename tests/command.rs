@@ -11,7 +11,19 @@ use common::runs::assert_says;
 
 fn spatial(slide: &str, out: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_unblend"));
-    command.args(["spatial", "--backend", "cpu", "--pseudospots", "300", "--batch-size", "40", "--hidden-units", "32"]);
+    command.args([
+        "spatial",
+        "--backend",
+        "cpu",
+        "--method",
+        "spseudomap",
+        "--pseudospots",
+        "300",
+        "--batch-size",
+        "40",
+        "--hidden-units",
+        "32",
+    ]);
     command.arg("--reference").arg(input("reference.h5ad")).arg("--slide").arg(input(slide)).arg("--out").arg(out);
     command
 }
@@ -39,11 +51,15 @@ fn a_run_prints_the_check_and_writes_every_file() {
         "120 shared genes",
         "20  Macrophage",
         "3 spots off the tissue",
-        "presumed to average 0.47",
+        "takes its missing fraction",
+        "Fractions are shares of",
     ] {
         assert_says(&said(&output), line);
     }
-    assert_eq!(names_in(&out), ["fractions.csv", "fractions.h5ad", "genes.csv", "run.json", "spots.csv"]);
+    assert_eq!(
+        names_in(&out),
+        [".unblend-files", "fractions.csv", "fractions.h5ad", "genes.csv", "run.json", "spots.csv"]
+    );
     assert_says(&std::fs::read_to_string(out.join("fractions.csv")).unwrap(), "spot,B cell,Macrophage,T cell,Others\n");
     let record: serde_json::Value = serde_json::from_slice(&std::fs::read(out.join("run.json")).unwrap()).unwrap();
     assert_eq!(
@@ -69,7 +85,7 @@ fn a_failed_or_interrupted_run_leaves_nothing() {
 
     let mut endless = spatial("visium", &out).args(["--iterations", "1000000"]).stderr(Stdio::piped()).spawn().unwrap();
     let lines = std::io::BufRead::lines(std::io::BufReader::new(endless.stderr.take().unwrap()));
-    assert!(lines.map(Result::unwrap).any(|line| line.starts_with("Others is presumed")));
+    assert!(lines.map(Result::unwrap).any(|line| line.contains("takes its missing fraction")));
     endless.kill().and_then(|()| endless.wait()).unwrap();
     assert_eq!(names_in(folder.path()), [""; 0]);
 }

@@ -21,7 +21,7 @@ pub struct Counts {
     rows: Vec<Row>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Row {
     origin: usize,
     total: f64,
@@ -60,6 +60,25 @@ impl Counts {
     /// One of a cell's counts, were the cell to have 10,000.
     pub fn scaled(&self, cell: usize, count: f32) -> f32 {
         (f64::from(count) / self.total(cell) * SCALED_TOTAL) as f32
+    }
+
+    /// Non-zero counts in all.
+    pub fn entries(&self) -> usize {
+        self.rows.iter().map(|row| row.entries.len()).sum()
+    }
+
+    /// One gene in every cell, scaled to 10,000 counts and then log1p.
+    pub fn logged_gene(&self, gene: usize) -> Vec<f32> {
+        let logged = |cell| match self.row(cell).binary_search_by_key(&(gene as u32), |entry| entry.gene) {
+            Ok(place) => libm::log1pf(self.scaled(cell, self.row(cell)[place].value)),
+            Err(_) => 0.0,
+        };
+        (0..self.cells()).into_par_iter().map(logged).collect()
+    }
+
+    /// A copy of the cells whose place in the file `keep` accepts.
+    pub fn subset(&self, keep: impl Fn(usize) -> bool) -> Self {
+        Self { genes: self.genes.clone(), rows: self.rows.iter().filter(|row| keep(row.origin)).cloned().collect() }
     }
 
     pub fn gene_totals(&self) -> Vec<f64> {

@@ -15,4 +15,4 @@ pub use fractions::{Fractions, OTHERS, Unfitted};
 pub use labels::Labels;
 pub use progress::{Cancelled, LossPoint, Monitor, Silent, Stage};
 pub use reference::Reference;
-pub use slide::{Positions, TissueImage};
+pub use slide::{Positions, Region, TissueImage};

@@ -6,6 +6,14 @@ use serde::{Deserialize, Serialize};
 /// and y down. A spot without a position holds NaN.
 pub type Positions = Vec<[f32; 2]>;
 
+/// A named part of a slide, such as a layer or a tumour's margin. Regions may overlap.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Region {
+    pub name: String,
+    /// Places in a result's order of spots.
+    pub spots: Vec<usize>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TissueImage {
     #[serde(with = "serde_bytes")]

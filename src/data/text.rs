@@ -45,6 +45,30 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
+/// A user's text as one plain part of a path, which is safe on every system and is never hidden.
+pub fn file_name(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric() && !"-+".contains(c)).filter(|word| !word.is_empty());
+    let name: String = Vec::from_iter(words).join("_").trim_start_matches(['-', '+']).chars().take(50).collect();
+    let device = name.to_ascii_uppercase();
+    let is_port = device.len() == 4 && ["COM", "LPT"].contains(&device.trim_end_matches(char::is_numeric));
+    match device.as_str() {
+        "" => "unnamed".into(),
+        // Windows keeps these for devices.
+        _ if is_port || ["CON", "PRN", "AUX", "NUL"].contains(&device.as_str()) => name + "_",
+        _ => name,
+    }
+}
+
+/// [`file_name`] of each text, numbered where two would be one file on a system that ignores case.
+pub fn file_names(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
+    let mut taken = std::collections::HashSet::new();
+    let distinct = |name: String| {
+        let mut candidates = [name.clone()].into_iter().chain((2..).map(|copy| format!("{name}_{copy}")));
+        candidates.find(|candidate| taken.insert(candidate.to_lowercase())).expect("the numbers do not end")
+    };
+    texts.into_iter().map(|text| file_name(text.as_ref())).map(distinct).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -55,5 +79,11 @@ mod tests {
         assert_eq!([count(1, "spot"), count(2, "spot")], ["1 spot", "2 spots"]);
         assert_eq!(some_of(["a", "b", "c"], 2), "a, b and 1 more");
         assert_eq!(excerpt(&"é".repeat(99)).chars().count(), 81);
+    }
+
+    #[test]
+    fn makes_safe_and_distinct_file_names() {
+        let names = file_names(["L2/3 IT", "l2.3 it", "../..", "<img src=x>", "com1", "-CD4+", "run.json"]);
+        assert_eq!(names, ["L2_3_IT", "l2_3_it_2", "unnamed", "img_src_x", "com1_", "CD4+", "run_json"]);
     }
 }

@@ -56,7 +56,8 @@ const SECTION_COLUMNS: &[&str] = &[
 ];
 /// Follows the name of a column that contradicts an earlier one.
 const RIVAL: &str = " (other table)";
-const ALL_SECTIONS: &str = "all together";
+/// The answer that maps the sections of a file as one slide.
+pub const ALL_SECTIONS: &str = "all together";
 /// A column of whole numbers is offered as labels if it has at most this many values.
 const MOST_NUMBERED_GROUPS: usize = 100;
 

@@ -1,6 +1,9 @@
 //! CSV for people and programs. A user's text stays text in a spreadsheet.
 
 use std::borrow::Cow;
+use std::fmt::Write;
+
+use rayon::prelude::*;
 
 /// A spreadsheet would run a cell that starts with one of these as a formula. An apostrophe stops it.
 fn as_text(text: &str) -> Cow<'_, str> {
@@ -29,11 +32,40 @@ impl CsvOutput {
 
 /// The shortest text that reads back as `value`. NaN is an empty cell.
 pub fn number(value: f32) -> String {
-    match value {
-        _ if value.is_nan() => String::new(),
-        _ if value != 0.0 && value.abs() < 1e-5 => format!("{value:e}"),
-        _ => value.to_string(),
-    }
+    let mut text = String::new();
+    spell(value, &mut text);
+    text
+}
+
+fn spell(value: f32, text: &mut String) {
+    let written = match value {
+        _ if value.is_nan() => Ok(()),
+        _ if value != 0.0 && value.abs() < 1e-5 => write!(text, "{value:e}"),
+        _ => write!(text, "{value}"),
+    };
+    written.expect("writing to memory cannot fail");
+}
+
+/// A table of numbers with named rows and columns, which may have millions of cells.
+pub fn table(corner: &str, rows: &[&str], columns: &[String], value: impl Fn(usize, usize) -> f32 + Sync) -> Vec<u8> {
+    const BLOCK: usize = 512;
+    let block = |(index, names): (usize, &[&str])| {
+        let (mut csv, mut text) = (csv::Writer::from_writer(Vec::new()), String::new());
+        for (row, name) in (index * BLOCK..).zip(names) {
+            csv.write_field(as_text(name).as_bytes())?;
+            for column in 0..columns.len() {
+                text.clear();
+                spell(value(row, column), &mut text);
+                csv.write_field(&text)?;
+            }
+            csv.write_record(None::<&[u8]>)?;
+        }
+        Ok(CsvOutput(csv).finish())
+    };
+    let mut blocks = vec![CsvOutput::new([corner].into_iter().chain(columns.iter().map(String::as_str))).finish()];
+    let body: csv::Result<Vec<_>> = rows.par_chunks(BLOCK).enumerate().map(block).collect();
+    blocks.extend(body.expect("every row has the header's length"));
+    blocks.concat()
 }
 
 #[cfg(test)]

@@ -3,12 +3,17 @@
 //! The types are the variables, since a type's name may hold a `/` and so cannot name a column.
 
 use hdf5_pure::{AttrValue, DatasetBuilder, FileBuilder, GroupBuilder};
+use ndarray::Array2;
 
 use crate::data::Fractions;
 
 pub struct H5adOutput<'a> {
-    pub spots: Vec<&'a str>,
+    pub spots: &'a [&'a str],
     pub fractions: &'a Fractions,
+    /// Shaped as the fractions.
+    pub layers: Vec<(&'static str, &'a Array2<f32>)>,
+    /// The columns of `obs`, under plain names.
+    pub columns: Vec<(String, &'a [f32])>,
     /// Further entries of `obsm`, such as `spatial`.
     pub coordinates: Vec<(String, Vec<[f32; 2]>)>,
 }
@@ -17,15 +22,20 @@ fn encoding(kind: &str, version: &str) -> [(&'static str, AttrValue); 2] {
     [("encoding-type", AttrValue::String(kind.into())), ("encoding-version", AttrValue::String(version.into()))]
 }
 
-fn numbers(dataset: &mut DatasetBuilder, values: &[f32], columns: usize) {
-    dataset.with_f32_data(values).with_shape(&[(values.len() / columns) as u64, columns as u64]);
+fn numbers(dataset: &mut DatasetBuilder, values: &[f32], shape: &[usize]) {
+    dataset.with_f32_data(values).with_shape(&Vec::from_iter(shape.iter().map(|&side| side as u64)));
     for (name, value) in encoding("array", "0.2.0") {
         dataset.set_attr(name, value);
     }
 }
 
-fn index_only_frame(group: &mut GroupBuilder, names: &[&str]) {
-    let layout = [("_index", AttrValue::String("_index".into())), ("column-order", AttrValue::F64Array(Vec::new()))];
+fn fill_frame(group: &mut GroupBuilder, names: &[&str], columns: &[(String, &[f32])]) {
+    let order = match columns {
+        [] => AttrValue::F64Array(Vec::new()),
+        _ => AttrValue::StringArray(columns.iter().map(|(name, _)| name.clone()).collect()),
+    };
+    columns.iter().for_each(|(name, values)| numbers(group.create_dataset(name), values, &[values.len()]));
+    let layout = [("_index", AttrValue::String("_index".into())), ("column-order", order)];
     for (name, value) in encoding("dataframe", "0.2.0").into_iter().chain(layout) {
         group.set_attr(name, value);
     }
@@ -45,22 +55,30 @@ impl H5adOutput<'_> {
         }
         let types: Vec<_> = self.fractions.types.iter().map(String::as_str).collect();
         let values: Vec<_> = self.fractions.values.iter().copied().collect();
-        numbers(file.create_dataset("X"), &values, types.len());
-        for (name, names) in [("obs", &self.spots), ("var", &types)] {
+        let shape = [self.spots.len(), types.len()];
+        numbers(file.create_dataset("X"), &values, &shape);
+        for (name, names, columns) in [("obs", self.spots, &self.columns[..]), ("var", &types, &[])] {
             let mut frame = file.create_group(name);
-            index_only_frame(&mut frame, names);
+            fill_frame(&mut frame, names, columns);
             file.add_group(frame.finish());
         }
 
-        let mut obsm = file.create_group("obsm");
-        for (name, value) in encoding("dict", "0.1.0") {
-            obsm.set_attr(name, value);
+        let [mut layers, mut obsm] = ["layers", "obsm"].map(|name| {
+            let mut group = file.create_group(name);
+            for (name, value) in encoding("dict", "0.1.0") {
+                group.set_attr(name, value);
+            }
+            group
+        });
+        for (name, layer) in &self.layers {
+            numbers(layers.create_dataset(name), &Vec::from_iter(layer.iter().copied()), &shape);
         }
-        numbers(obsm.create_dataset("fractions"), &values, types.len());
+        file.add_group(layers.finish());
+        numbers(obsm.create_dataset("fractions"), &values, &shape);
         let is_plain =
             |name: &str| name.starts_with(char::is_alphabetic) && !name.contains(['/', '\0']) && name != "fractions";
         for (name, points) in self.coordinates.iter().filter(|(name, _)| is_plain(name)) {
-            numbers(obsm.create_dataset(name), points.as_flattened(), 2);
+            numbers(obsm.create_dataset(name), points.as_flattened(), &[points.len(), 2]);
         }
         file.add_group(obsm.finish());
         file.finish()

@@ -31,7 +31,7 @@ mod table;
 mod tenx_h5;
 mod values;
 
-pub use annotations::{Annotations, LabelColumn};
+pub use annotations::{ALL_SECTIONS, Annotations, LabelColumn};
 pub use choices::{Answers, Choice, Topic};
 pub use dataset::Dataset;
 pub use delimited::read_names;

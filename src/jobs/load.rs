@@ -5,7 +5,7 @@ use std::io::Read;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::JobError;
+use super::{Input, JobError, Session};
 use crate::data::{Counts, CountsBuilder, Monitor, Stage, limits};
 use crate::formats::{Dataset, InputFile, Problem};
 
@@ -31,12 +31,16 @@ pub(super) async fn read_counts(
     }
     let counts = builder.finish();
     if counts.cells() == 0 {
-        return Err(dataset.error(Problem::Unusable("none of the chosen cells or spots has a count.".into())).into());
+        return Err(no_counts(dataset));
     }
     Ok(counts)
 }
 
-#[derive(Serialize)]
+pub(super) fn no_counts(dataset: &Dataset) -> JobError {
+    dataset.error(Problem::Unusable("none of the chosen cells or spots has a count.".into())).into()
+}
+
+#[derive(Clone, Serialize)]
 pub(super) struct Checksum {
     /// Without its folders, which may say more than the user wants to share.
     name: String,
@@ -44,24 +48,37 @@ pub(super) struct Checksum {
     sha256: String,
 }
 
-pub(super) async fn checksums(files: &[InputFile], monitor: &impl Monitor) -> Result<Vec<Checksum>, JobError> {
-    const CHUNK: u64 = 8 << 20;
-    let mut files: Vec<_> = files.iter().map(InputFile::outermost).collect();
-    files.sort_by_key(|file| &file.path);
-    files.dedup_by_key(|file| &file.path);
-    let total: u64 = files.iter().map(|file| file.size()).sum();
-    let (mut checksums, mut buffer, mut done) = (Vec::new(), vec![0; CHUNK as usize], 0);
-    for file in files {
-        let (mut hasher, mut reader) = (Sha256::new(), file.stored());
-        for start in (0..file.size()).step_by(CHUNK as usize) {
-            monitor.advance(Stage::Checksums, (done + start) as f32 / total as f32).await?;
-            let chunk = &mut buffer[..CHUNK.min(file.size() - start) as usize];
-            reader.read_exact(chunk).map_err(|error| Problem::Io(error).in_file(&file.path))?;
-            hasher.update(chunk);
+impl Session {
+    /// Of the files that `dataset` was read from. The slides of one archive or file share one pass over it.
+    pub(super) async fn checksums(
+        &mut self,
+        input: &Input,
+        dataset: &Dataset,
+        monitor: &impl Monitor,
+    ) -> Result<Vec<Checksum>, JobError> {
+        const CHUNK: u64 = 8 << 20;
+        let mut files: Vec<_> = dataset.files.iter().map(InputFile::outermost).collect();
+        files.sort_by_key(|file| &file.path);
+        files.dedup_by_key(|file| &file.path);
+        let total: u64 = files.iter().map(|file| file.size()).sum();
+        let (mut checksums, mut buffer, mut done) = (Vec::new(), vec![0; CHUNK.min(total) as usize], 0);
+        for file in files {
+            monitor.advance(Stage::Checksums, done as f32 / total as f32).await?;
+            let key = (input.source.clone(), file.path.clone());
+            if !self.checksums.contains_key(&key) {
+                let (mut hasher, mut reader) = (Sha256::new(), file.stored());
+                for start in (0..file.size()).step_by(CHUNK as usize) {
+                    monitor.advance(Stage::Checksums, (done + start) as f32 / total as f32).await?;
+                    let chunk = &mut buffer[..CHUNK.min(file.size() - start) as usize];
+                    reader.read_exact(chunk).map_err(|error| Problem::Io(error).in_file(&file.path))?;
+                    hasher.update(chunk);
+                }
+                let sha256 = format!("{:x}", hasher.finalize());
+                self.checksums.insert(key.clone(), Checksum { name: file.name().into(), bytes: file.size(), sha256 });
+            }
+            done += file.size();
+            checksums.push(self.checksums[&key].clone());
         }
-        done += file.size();
-        let sha256 = format!("{:x}", hasher.finalize());
-        checksums.push(Checksum { name: file.name().into(), bytes: file.size(), sha256 });
+        Ok(checksums)
     }
-    Ok(checksums)
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::load::read_counts;
-use super::plan::{FEW_CELLS, Plan, sample_cells};
-use super::{JobError, Session};
-use crate::data::{Monitor, Reference, Stage, genes, text};
+use super::plan::{FEW_CELLS, ReferencePlan, sample_cells};
+use super::reporter::Reporter;
+use super::{Host, Input, JobError, Session};
+use crate::data::{Reference, genes, text};
 use crate::stats::TypeMoments;
 
 /// Of each type, and in all. More would only show differences too small to map.
@@ -17,42 +17,46 @@ const MOST_MOMENTS: usize = 20_000_000;
 
 /// The moments of one label column, which stay valid as types are dropped or merged.
 pub(super) struct CachedMoments {
+    inputs: [Input; 2],
     matching: Rc<genes::Matching>,
     column: String,
     moments: TypeMoments,
 }
 
 impl Session {
+    /// Goes by the genes that the reference shares with `slide`.
     pub(super) async fn look_alikes(
         &mut self,
-        plan: &Plan,
-        monitor: &impl Monitor,
+        plan: &ReferencePlan,
+        slide: &Input,
+        monitor: &Reporter<'_, impl Host>,
     ) -> Result<Option<String>, JobError> {
-        let all = plan.reference.annotations.labels(&plan.label_column).expect("the plan found the column");
-        if all.names().len() * plan.genes.names[0].len() > MOST_MOMENTS {
+        let (all, inputs) = (&plan.column.labels, [plan.input.clone(), slide.clone()]);
+        let comparable = plan.labels.sizes().into_iter().filter(|&size| size >= FEW_CELLS).count();
+        if comparable < 2 || all.names().len() * plan.dataset.genes.names.len() > MOST_MOMENTS {
             return Ok(None);
         }
-        let is_current =
-            |cached: &CachedMoments| Rc::ptr_eq(&cached.matching, &plan.genes) && cached.column == plan.label_column;
+        let is_current = |cached: &CachedMoments| cached.inputs == inputs && cached.column == plan.column.name;
         let cached = match self.moments.take().filter(is_current) {
             Some(cached) => cached,
             None => {
-                let cells = sample_cells(&plan.reference, all, CELLS_PER_TYPE.min(CELLS / all.names().len()), 0);
-                let counts =
-                    read_counts(&plan.reference, cells, &plan.genes.names[0], Stage::ReadingReference, monitor).await?;
+                let matching = self.match_genes(inputs.clone(), monitor.host).await?;
+                let cells = sample_cells(&plan.dataset, all, CELLS_PER_TYPE.min(CELLS / all.names().len()), 0);
+                let counts = self.reference_counts(plan, cells, &matching, monitor).await?;
                 let reference = Reference::new(counts, all).expect("only labelled cells were read");
                 CachedMoments {
-                    matching: Rc::clone(&plan.genes),
-                    column: plan.label_column.clone(),
+                    inputs,
+                    matching,
+                    column: plan.column.name.clone(),
                     moments: TypeMoments::of(&reference),
                 }
             }
         };
-        let moments = &self.moments.insert(cached).moments;
+        let CachedMoments { moments, matching, .. } = self.moments.insert(cached);
 
         let renamed: BTreeMap<_, _> =
             all.iter().zip(plan.labels.iter()).filter_map(|(given, used)| given.zip(used)).collect();
-        let on_slide = genes::join(&moments.genes, &plan.genes.names[1]);
+        let on_slide = genes::join(&moments.genes, &matching.names[1]);
         let shared: Vec<_> = (0..on_slide.len()).filter(|&gene| on_slide[gene].is_some()).collect();
         let profiles = plan.labels.names().iter().filter_map(|name| {
             let parts = (0..moments.types.len())

@@ -6,9 +6,12 @@
 
 mod assign;
 mod check;
+mod download;
+mod held;
 mod inspect;
 mod load;
 mod look_alikes;
+mod map_result;
 mod outputs;
 mod packed;
 mod plan;
@@ -16,15 +19,18 @@ mod protocol;
 mod reporter;
 mod session;
 mod setup;
+mod slides;
 mod spatial;
 #[cfg(all(feature = "worker", target_arch = "wasm32"))]
 pub mod worker;
 
-pub use check::{Column, Pairing, Preview, Summary};
+pub use assign::Target;
+pub use check::{Column, Overlap, Pairing, Preview, SlidePreview, Summary};
+pub use download::{Download, MANIFEST, OUTPUT_NAMES, without_results};
 pub use inspect::Inspection;
-pub use outputs::{Download, OUTPUT_NAMES, without_results};
+pub use map_result::{MapResult, PartOfOthers};
 pub use protocol::{Event, FromWorker, JobError, Progress, Reply, Request};
 pub use reporter::Host;
 pub use session::Session;
 pub use setup::{Input, Role, Setup, Source};
-pub use spatial::{BackendChoice, MapResult, SpatialRequest};
+pub use spatial::{BackendChoice, SpatialRequest};

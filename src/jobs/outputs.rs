@@ -1,92 +1,101 @@
-//! The files of a spatial result. `docs/spatial.md` describes them.
+//! The files of one slide's result. `docs/spatial.md` describes them.
 
-use std::collections::HashSet;
-
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::SpatialRequest;
 use super::load::Checksum;
-use super::plan::Plan;
-use crate::data::{Fractions, Unfitted};
-use crate::formats::csv_output::{CsvOutput, number};
-use crate::formats::{Dataset, H5adOutput, InputFile};
-use crate::spatial::{SlideMap, UsedGene};
-
-/// `run.json` is last, so that it marks a complete result.
-pub const OUTPUT_NAMES: [&str; 5] = ["fractions.csv", "fractions.h5ad", "spots.csv", "genes.csv", "run.json"];
-
-/// Leaves out any earlier result that was saved in a sample's folder, since it would pass for input.
-pub fn without_results(mut files: Vec<InputFile>) -> Vec<InputFile> {
-    let folder = |file: &InputFile| file.path[..file.path.len() - file.name().len()].to_owned();
-    let folders_with = |name| HashSet::<_>::from_iter(files.iter().filter(|file| file.name() == name).map(folder));
-    let results = &folders_with("run.json") & &folders_with("fractions.csv");
-    files.retain(|file| !(OUTPUT_NAMES.contains(&file.name()) && results.contains(&folder(file))));
-    files
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Download {
-    pub name: String,
-    #[serde(with = "serde_bytes")]
-    pub bytes: Vec<u8>,
-}
+use super::map_result::PartOfOthers;
+use super::plan::{ReferencePlan, SlidePlan};
+use super::{Download, SpatialRequest};
+use crate::data::{OTHERS, Unfitted};
+use crate::formats::csv_output::{CsvOutput, number, table};
+use crate::formats::{Dataset, H5adOutput};
+use crate::spatial::{Detail, SlideMap, UsedGene};
 
 pub(super) struct SpotDetails<'a> {
     pub name: &'a str,
     pub position: [f32; 2],
     pub counts: f32,
-    pub presumed: f32,
     pub unfitted: Option<Unfitted>,
 }
 
 /// How a result came about.
 pub(super) struct Record<'a> {
     pub request: &'a SpatialRequest,
-    pub plan: &'a Plan,
+    pub reference: &'a ReferencePlan,
+    pub slide: &'a SlidePlan,
+    /// In the file's order.
     pub map: &'a SlideMap,
     /// The reference's, then the slide's.
     pub checksums: [Vec<Checksum>; 2],
     pub notes: &'a [String],
 }
 
-pub(super) fn write(record: &Record, fractions: &Fractions, spots: &[SpotDetails]) -> Vec<Download> {
-    let files = [
-        fractions_csv(fractions, spots),
-        fractions_h5ad(record.plan, fractions, spots),
-        spots_csv(spots),
-        genes_csv(&record.map.genes),
-        run_json(record),
+pub(super) fn write(record: &Record, spots: &[SpotDetails]) -> Vec<Download> {
+    let (map, names) = (record.map, Vec::from_iter(spots.iter().map(|spot| spot.name)));
+    let fractions = table("spot", &names, &map.fractions.types, |spot, column| map.fractions.values[[spot, column]]);
+    let mut files = vec![
+        Download::new("fractions.csv", fractions),
+        Download::new("fractions.h5ad", fractions_h5ad(record, &names)),
+        Download::new("spots.csv", spots_csv(spots, map)),
+        Download::new("genes.csv", genes_csv(&map.genes)),
     ];
-    OUTPUT_NAMES.into_iter().zip(files).map(|(name, bytes)| Download { name: name.into(), bytes }).collect()
+    if let Some(detail) = &map.detail {
+        files.push(Download::new("intervals.csv", intervals_csv(&names, &map.fractions.types, detail)));
+        files.push(Download::new("others_genes.csv", others_genes_csv(detail)));
+        if !detail.parts.is_empty() {
+            let parts = table("spot", &names, &part_names(detail), |spot, part| detail.parts[part].fractions[spot]);
+            files.push(Download::new("others_parts.csv", parts));
+        }
+    }
+    files.push(Download::new("run.json", run_json(record)));
+    files
 }
 
-fn fractions_csv(fractions: &Fractions, spots: &[SpotDetails]) -> Vec<u8> {
-    let mut csv = CsvOutput::new(["spot"].into_iter().chain(fractions.types.iter().map(String::as_str)));
-    for (spot, row) in spots.iter().zip(fractions.values.rows()) {
-        csv.row([spot.name.to_owned()].into_iter().chain(row.iter().copied().map(number)));
+fn part_names(detail: &Detail) -> Vec<String> {
+    (0..detail.parts.len()).map(PartOfOthers::name_of).collect()
+}
+
+fn intervals_csv(spots: &[&str], types: &[String], Detail { lower, upper, .. }: &Detail) -> Vec<u8> {
+    let columns: Vec<_> = types.iter().flat_map(|name| ["lower", "upper"].map(|end| format!("{name} {end}"))).collect();
+    // Four decimals halve a large file. Rounding outwards keeps each fraction inside its interval.
+    table("spot", spots, &columns, |spot, column| {
+        let steps = |ends: &ndarray::Array2<f32>| f64::from(ends[[spot, column / 2]]) * 1e4;
+        (if column % 2 == 0 { steps(lower).floor() } else { steps(upper).ceil() } / 1e4) as f32
+    })
+}
+
+fn others_genes_csv(detail: &Detail) -> Vec<u8> {
+    let mut csv = CsvOutput::new(["part", "rank", "gene", "fold"]);
+    let parts = part_names(detail).into_iter().zip(detail.parts.iter().map(|part| &part.genes));
+    for (part, genes) in [(OTHERS.to_owned(), &detail.others_genes)].into_iter().chain(parts) {
+        (1..).zip(genes).for_each(|(rank, gene)| csv.row([&part, &format!("{rank}"), &gene.name, &number(gene.fold)]));
     }
     csv.finish()
 }
 
-fn fractions_h5ad(plan: &Plan, fractions: &Fractions, spots: &[SpotDetails]) -> Vec<u8> {
-    let annotations = &plan.slide.annotations;
+fn fractions_h5ad(Record { slide, map, .. }: &Record, spots: &[&str]) -> Vec<u8> {
+    let annotations = &slide.dataset.annotations;
     let embeddings = annotations.embeddings.iter().map(|(name, points)| (name.as_str(), points));
     let named = annotations.positions().map(|positions| ("spatial", positions)).into_iter().chain(embeddings);
-    let coordinates = named.map(|(name, points)| (name.into(), plan.spots.iter().map(|&spot| points[spot]).collect()));
-    let output = H5adOutput {
-        spots: spots.iter().map(|spot| spot.name).collect(),
-        fractions,
-        coordinates: coordinates.collect(),
-    };
+    let coordinates = named.map(|(name, points)| (name.into(), slide.spots.iter().map(|&spot| points[spot]).collect()));
+    let (mut layers, mut columns) = (Vec::new(), Vec::new());
+    if let Some(detail) = &map.detail {
+        layers.extend([("lower", &detail.lower), ("upper", &detail.upper)]);
+        columns.push(("fit".to_owned(), &detail.fit[..]));
+        columns.extend(part_names(detail).into_iter().zip(detail.parts.iter().map(|part| &part.fractions[..])));
+    }
+    let output = H5adOutput { spots, fractions: &map.fractions, layers, columns, coordinates: coordinates.collect() };
     output.write().expect("the names are plain and distinct, and the shapes fit")
 }
 
-fn spots_csv(spots: &[SpotDetails]) -> Vec<u8> {
-    let mut csv = CsvOutput::new(["spot", "x", "y", "counts", "presumed_others", "not_fitted_because"]);
-    for spot in spots {
-        let [x, y, counts, presumed] = [spot.position[0], spot.position[1], spot.counts, spot.presumed].map(number);
-        csv.row([spot.name, &x, &y, &counts, &presumed, spot.unfitted.map_or("", Unfitted::reason)]);
+fn spots_csv(spots: &[SpotDetails], map: &SlideMap) -> Vec<u8> {
+    let mut csv = CsvOutput::new(["spot", "x", "y", "counts", "presumed_others", "not_fitted_because", "fit"]);
+    for (index, spot) in spots.iter().enumerate() {
+        let presumed = map.presumed.as_ref().map_or(f32::NAN, |presumed| presumed[index]);
+        let fit = map.detail.as_ref().map_or(f32::NAN, |detail| detail.fit[index]);
+        let [x, y, counts, presumed, fit] =
+            [spot.position[0], spot.position[1], spot.counts, presumed, fit].map(number);
+        csv.row([spot.name, &x, &y, &counts, &presumed, spot.unfitted.map_or("", Unfitted::reason), &fit]);
     }
     csv.finish()
 }
@@ -97,7 +106,7 @@ fn genes_csv(genes: &[UsedGene]) -> Vec<u8> {
     csv.finish()
 }
 
-fn run_json(Record { request, plan, map, checksums, notes }: &Record) -> Vec<u8> {
+fn run_json(Record { request, reference, slide, map, checksums, notes }: &Record) -> Vec<u8> {
     let input = |dataset: &Dataset, files: &[Checksum]| {
         let choices = dataset.choices.iter().filter(|choice| choice.options.len() > 1);
         let choices: serde_json::Map<_, _> =
@@ -110,16 +119,18 @@ fn run_json(Record { request, plan, map, checksums, notes }: &Record) -> Vec<u8>
         "workflow": "spatial",
         "seed": request.settings.seed,
         "settings": request.settings,
-        "reference": input(&plan.reference, &checksums[0]),
-        "slide": input(&plan.slide, &checksums[1]),
-        "label": plan.label_column,
+        "reference": input(&reference.dataset, &checksums[0]),
+        "slide": input(&slide.dataset, &checksums[1]),
+        "label": reference.column.name,
         "keep_types": request.setup.keep_types,
         "merges": request.setup.merges,
-        "shared_genes": plan.genes.shared,
+        "shared_genes": slide.genes.shared,
         "panel_genes": map.genes.len(),
+        "shares": map.shares,
+        "missing_fraction": map.missing_fraction,
         "trained_on": map.trained_on,
         "training_seconds": map.training_seconds,
-        "notes": ([&plan.notes[..], notes].concat()),
+        "notes": ([&reference.notes[..], &slide.notes, notes].concat()),
     });
     format!("{record:#}\n").into_bytes()
 }

@@ -1,5 +1,6 @@
 //! Decides which cells, spots and genes a run uses, and refuses a setup that cannot make one.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -7,7 +8,7 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 
-use super::{Host, JobError, Role, Session, Setup};
+use super::{Host, Input, JobError, Role, Session, Setup};
 use crate::data::genes::Matching;
 use crate::data::{Labels, OTHERS, Positions, text};
 use crate::formats::{Dataset, LabelColumn, Topic};
@@ -16,22 +17,31 @@ use crate::formats::{Dataset, LabelColumn, Topic};
 const MOST_CELLS: usize = 20_000;
 /// Fewer cells than this make a type's markers unreliable.
 pub(super) const FEW_CELLS: usize = 10;
-/// An unlabelled reference this small is probably a signature matrix.
+/// An unlabelled reference this small is taken for a signature matrix.
 const MOST_PROFILES: usize = 50;
-const NEEDS_CELLS: &str = "spSeudoMap and CellDART mix single cells, so they need many labelled cells of each type, \
-    and cannot use one profile a type, such as a signature matrix.";
+/// The label column that a signature matrix's own names make.
+const PROFILE_NAMES: &str = "profile names";
 const LEAST_SHARED_GENES: usize = 20;
 /// Of the shorter gene list. Less suggests that the two name genes differently.
 const LEAST_SHARED_SHARE: f64 = 0.05;
 
-pub(super) struct Plan {
-    pub reference: Rc<Dataset>,
-    pub slide: Rc<Dataset>,
-    pub label_column: String,
+/// The part of a run that every slide shares.
+pub(super) struct ReferencePlan {
+    pub input: Input,
+    pub dataset: Rc<Dataset>,
+    /// As the file has it.
+    pub column: LabelColumn,
     /// After merging and dropping types, in the file's order.
     pub labels: Labels,
     /// The most cells that a type gives.
     cells_per_type: usize,
+    pub notes: Vec<String>,
+}
+
+pub(super) struct SlidePlan {
+    /// The reference, whose genes give the slide's their names, and the slide.
+    pub inputs: [Input; 2],
+    pub dataset: Rc<Dataset>,
     /// In the file's order.
     pub spots: Vec<usize>,
     pub genes: Rc<Matching>,
@@ -39,46 +49,35 @@ pub(super) struct Plan {
 }
 
 impl Session {
-    pub(super) async fn plan(&mut self, setup: &Setup, host: &impl Host) -> Result<Plan, JobError> {
-        let (reference, slide) = (self.ready(setup, Role::Reference)?, self.ready(setup, Role::Slide)?);
-        if setup.reference == setup.slide {
+    pub(super) fn plan_reference(&mut self, setup: &Setup) -> Result<ReferencePlan, JobError> {
+        let input = setup.pick(Role::Reference, 0)?;
+        let dataset = self.ready(&input, Role::Reference)?;
+        let mut notes = Vec::new();
+        let column = label_column(&dataset, setup)?.into_owned();
+        if column.name == PROFILE_NAMES {
+            let profiles = text::count(dataset.cells.len(), "profile");
+            notes.push(format!("The reference is taken for a signature matrix: each of its {profiles} is a type."));
+        }
+        let labels = kept_labels(&column.labels, setup, &mut notes)?;
+        let cells_per_type = cells_per_type(&labels, &mut notes);
+        Ok(ReferencePlan { input, dataset, column, labels, cells_per_type, notes })
+    }
+
+    pub(super) async fn plan_slide(&mut self, inputs: [Input; 2], host: &impl Host) -> Result<SlidePlan, JobError> {
+        let (reference, slide) = (self.ready(&inputs[0], Role::Reference)?, self.ready(&inputs[1], Role::Slide)?);
+        if inputs[0] == inputs[1] {
             return Err(JobError::Setup("The reference and the slide are the same file.".into()));
         }
         let mut notes = Vec::new();
-        let column = label_column(&reference, setup)?;
-        let labels = kept_labels(&column.labels, setup, &mut notes)?;
-        let cells_per_type = cells_per_type(&labels, &mut notes);
-
-        let section = || (0..slide.cells.len()).filter(|&spot| slide.annotations.is_in_section(spot));
-        let spots: Vec<_> = section().filter(|&spot| slide.annotations.is_on_tissue(spot)).collect();
-        match section().count() - spots.len() {
-            0 => {}
-            _ if spots.is_empty() => return Err(JobError::Setup(format!("{}: no spot is on the tissue.", slide.name))),
-            off => notes.push(format!(
-                "Left out {} off the tissue, which leaves {}.",
-                text::count(off, "spot"),
-                text::number(spots.len())
-            )),
-        }
-        let is_unplaced = |positions: &Positions, spot: usize| positions[spot].iter().any(|value| !value.is_finite());
-        let unplaced =
-            slide.annotations.positions().map_or(0, |all| spots.iter().filter(|&&spot| is_unplaced(all, spot)).count());
-        if unplaced > 0 {
-            notes.push(format!(
-                "{} without a position will get fractions, but no place on the map.",
-                text::count(unplaced, "spot")
-            ));
-        }
-        let inputs = Role::BOTH.map(|role| setup.input(role).cloned().expect("both inputs were opened"));
-        let genes = self.match_genes(inputs, host).await?;
+        let spots = spots_on_tissue(&slide, &mut notes)?;
+        let genes = self.match_genes(inputs.clone(), host).await?;
         check_overlap(&reference, &slide, genes.shared)?;
         notes.extend(genes.notes.iter().cloned());
-        let label_column = column.name.clone();
-        Ok(Plan { reference, slide, label_column, labels, cells_per_type, spots, genes, notes })
+        Ok(SlidePlan { inputs, dataset: slide, spots, genes, notes })
     }
 
-    fn ready(&mut self, setup: &Setup, role: Role) -> Result<Rc<Dataset>, JobError> {
-        let dataset = self.open(setup.input(role).ok_or_else(|| JobError::Setup(format!("Add a {}.", role.key())))?)?;
+    fn ready(&mut self, input: &Input, role: Role) -> Result<Rc<Dataset>, JobError> {
+        let dataset = self.open(input)?;
         // A reference uses the cells of all its sections.
         let matters = |topic| topic != Topic::Section || role == Role::Slide;
         if let Some(choice) = dataset.choices.iter().find(|choice| choice.chosen.is_none() && matters(choice.topic)) {
@@ -89,11 +88,44 @@ impl Session {
     }
 }
 
-impl Plan {
-    /// The reference's cells to read.
-    pub fn cells(&self, seed: u32) -> Vec<usize> {
-        sample_cells(&self.reference, &self.labels, self.cells_per_type, seed)
+impl Setup {
+    fn pick(&self, role: Role, index: usize) -> Result<Input, JobError> {
+        self.inputs(role).get(index).cloned().ok_or_else(|| JobError::Setup(format!("Add a {}.", role.key())))
     }
+
+    /// The reference and one of the slides.
+    pub(super) fn pair(&self, slide: usize) -> Result<[Input; 2], JobError> {
+        Ok([self.pick(Role::Reference, 0)?, self.pick(Role::Slide, slide)?])
+    }
+}
+
+impl ReferencePlan {
+    /// The cells to read.
+    pub fn cells(&self, seed: u32) -> Vec<usize> {
+        sample_cells(&self.dataset, &self.labels, self.cells_per_type, seed)
+    }
+}
+
+fn spots_on_tissue(slide: &Dataset, notes: &mut Vec<String>) -> Result<Vec<usize>, JobError> {
+    let section = || (0..slide.cells.len()).filter(|&spot| slide.annotations.is_in_section(spot));
+    let spots: Vec<_> = section().filter(|&spot| slide.annotations.is_on_tissue(spot)).collect();
+    match section().count() - spots.len() {
+        _ if spots.is_empty() => return Err(JobError::Setup(format!("{}: no spot is on the tissue.", slide.name))),
+        0 => {}
+        off => notes.push(format!(
+            "Left out {} off the tissue, which leaves {}.",
+            text::count(off, "spot"),
+            text::number(spots.len())
+        )),
+    }
+    let is_unplaced = |positions: &Positions, spot: usize| positions[spot].iter().any(|value| !value.is_finite());
+    let unplaced =
+        slide.annotations.positions().map_or(0, |all| spots.iter().filter(|&&spot| is_unplaced(all, spot)).count());
+    if unplaced > 0 {
+        let unplaced = text::count(unplaced, "spot");
+        notes.push(format!("{unplaced} without a position will get fractions, but no place on the map."));
+    }
+    Ok(spots)
 }
 
 /// Sampling goes by name, so the file's order has no say.
@@ -111,17 +143,27 @@ pub(super) fn sample_cells(reference: &Dataset, labels: &Labels, per_type: usize
     chosen
 }
 
-pub(super) fn label_column<'a>(reference: &'a Dataset, setup: &Setup) -> Result<&'a LabelColumn, JobError> {
+/// The names of a few profiles, as their types. Barcodes name cells that have lost their labels.
+pub(super) fn profile_names(reference: &Dataset) -> Option<LabelColumn> {
+    let is_barcode = |name: &String| name.split(|base| !"ACGT".contains(base)).any(|run| run.len() >= 10);
+    let fits = reference.cells.len() <= MOST_PROFILES && !reference.cells.iter().any(is_barcode);
+    let labels = Labels::collect(fits.then_some(&reference.cells)?.iter().map(|name| Some(name.as_str())))?;
+    Some(LabelColumn { name: PROFILE_NAMES.into(), labels })
+}
+
+pub(super) fn label_column<'a>(reference: &'a Dataset, setup: &Setup) -> Result<Cow<'a, LabelColumn>, JobError> {
     let annotations = &reference.annotations;
     let found = match &setup.label {
         Some(name) => annotations.columns.iter().find(|column| column.name == *name),
         None => annotations.likely_cell_types(),
     };
+    let wants_names = setup.label.as_ref().map_or(annotations.columns.is_empty(), |name| name == PROFILE_NAMES);
+    let found = found.map(Cow::Borrowed).or_else(|| profile_names(reference).filter(|_| wants_names).map(Cow::Owned));
     found.ok_or_else(|| {
         let (file, columns) = (&reference.name, annotations.column_names());
         JobError::Setup(match &setup.label {
-            _ if annotations.columns.is_empty() && reference.cells.len() <= MOST_PROFILES => {
-                format!("{file}: it has {} and no labels. {NEEDS_CELLS}", text::count(reference.cells.len(), "profile"))
+            _ if annotations.columns.is_empty() && profile_names(reference).is_some() => {
+                format!("{file}: it has no label columns. Name none, and each of its profiles is a type.")
             }
             _ if annotations.columns.is_empty() => {
                 format!("{file}: it has no labels. Add a table with each cell's name and type to the reference.")
@@ -151,13 +193,8 @@ fn kept_labels(all: &Labels, setup: &Setup, notes: &mut Vec<String>) -> Result<L
     };
     let renamed: Vec<_> = all.names().iter().map(rename).collect();
     let labels = Labels::collect((0..all.iter().len()).map(|cell| renamed[all.code(cell)?].as_deref()));
-    let labels = labels.filter(|labels| labels.names().len() > 1);
-    let labels =
-        labels.ok_or(JobError::Spatial(crate::spatial::SpatialError::OneType(crate::spatial::Method::SpSeudoMap)))?;
+    let labels = labels.ok_or_else(|| JobError::Setup("No type is kept. Keep at least one.".into()))?;
 
-    if labels.sizes().iter().all(|&size| size == 1) {
-        return Err(JobError::Setup(format!("The reference has one profile a type. {NEEDS_CELLS}")));
-    }
     if labels.names().contains(&own_others) {
         notes.push(format!("The reference's own type \"{OTHERS}\" is reported as \"{own_others}\"."));
     }
@@ -168,7 +205,7 @@ fn kept_labels(all: &Labels, setup: &Setup, notes: &mut Vec<String>) -> Result<L
     let sizes = labels.names().iter().zip(labels.sizes());
     let few: Vec<_> =
         sizes.filter(|(_, size)| *size < FEW_CELLS).map(|(name, size)| format!("{name} ({size})")).collect();
-    if !few.is_empty() {
+    if !few.is_empty() && all.sizes().iter().any(|&size| size > 1) {
         let few = text::some_of(few, 10);
         notes.push(format!("Under {FEW_CELLS} cells give unreliable markers. Consider merging or dropping: {few}."));
     }

@@ -2,23 +2,30 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MapResult, Preview, Role, Setup, SpatialRequest};
+use super::{Input, MapResult, Preview, Role, Setup, SpatialRequest, Target, packed};
 use crate::data::{Cancelled, LossPoint, Stage};
 use crate::formats::{Choice, ReadError};
 use crate::spatial::{Settings, SettingsError, SpatialError};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// Works newly dropped files into a setup, as `role` if the user named one.
+    /// Works newly dropped files into a setup.
     Add {
         setup: Setup,
         files: Vec<usize>,
-        role: Option<Role>,
+        target: Target,
     },
+    /// Makes a slide of each sample and section.
+    Split(Setup),
     Check(Setup),
     /// The settings that suit [`Setup::example`].
     ExampleSettings,
     Spatial(Box<SpatialRequest>),
+    /// One gene's values on the slide that an earlier request mapped.
+    Gene {
+        of: Box<SpatialRequest>,
+        name: String,
+    },
     /// Stops the request in hand. It has no reply of its own.
     Cancel,
 }
@@ -30,9 +37,11 @@ pub enum Reply {
         setup: Box<Setup>,
         problems: Vec<String>,
     },
+    Split(Vec<Input>),
     Checked(Box<Preview>),
     Settings(Box<Settings>),
     Mapped(Box<MapResult>),
+    Gene(#[serde(with = "packed")] Vec<f32>),
     Failed(String),
     Cancelled,
 }

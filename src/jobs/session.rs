@@ -1,10 +1,13 @@
 //! The user's files, and the datasets most recently opened from them.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::rc::Rc;
 
+use super::held::Held;
+use super::load::Checksum;
 use super::look_alikes::CachedMoments;
-use super::{Host, Input, JobError, Reply, Request, Role, Source, without_results};
+use super::{Host, Input, JobError, Overlap, Reply, Request, Role, Source, Summary, without_results};
 use crate::data::genes::{GeneTable, Matching};
 use crate::formats::{self, Dataset, InputFile, ReadError, image};
 use crate::spatial::Example;
@@ -21,6 +24,11 @@ pub struct Session {
     /// The latest reference and slide, and how their genes match.
     matched: Option<([Input; 2], Rc<Matching>)>,
     pub(super) moments: Option<CachedMoments>,
+    pub(super) held: Held,
+    // These are small, and spare a check of many slides from opening each again.
+    pub(super) summaries: BTreeMap<Input, Summary>,
+    pub(super) overlaps: BTreeMap<[Input; 2], Overlap>,
+    pub(super) checksums: BTreeMap<(Source, String), Checksum>,
 }
 
 impl Session {
@@ -33,10 +41,12 @@ impl Session {
 
     pub async fn answer(&mut self, request: Request, host: &impl Host) -> Reply {
         let reply = match request {
-            Request::Add { setup, files, role } => self.assign(setup, &files, role, host).await,
+            Request::Add { setup, files, target } => self.assign(setup, &files, target, host).await,
+            Request::Split(setup) => self.split_slides(&setup, host).await.map(Reply::Split),
             Request::Check(setup) => self.check(&setup, host).await.map(|preview| Reply::Checked(preview.into())),
             Request::ExampleSettings => Ok(Reply::Settings(Example::simulate().settings().into())),
             Request::Spatial(request) => self.spatial(&request, host).await.map(|map| Reply::Mapped(map.into())),
+            Request::Gene { of, name } => self.gene(&of, &name, host).await.map(Reply::Gene),
             Request::Cancel => Ok(Reply::Cancelled),
         };
         reply.unwrap_or_else(|error| match error {
@@ -62,6 +72,14 @@ impl Session {
         }
         self.opened.push((input.clone(), Rc::clone(&dataset)));
         Ok(dataset)
+    }
+
+    pub(super) fn summary(&mut self, input: &Input) -> Result<Summary, ReadError> {
+        if !self.summaries.contains_key(input) {
+            let summary = Summary::of(&*self.open(input)?);
+            self.summaries.insert(input.clone(), summary);
+        }
+        Ok(self.summaries[input].clone())
     }
 
     /// Loads the gene table the first time that a user's own files need it.

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::formats::Answers;
+use crate::formats::{ALL_SECTIONS, Answers, Topic};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, PartialOrd, Ord)]
 pub enum Role {
     Reference,
     Slide,
@@ -23,14 +23,14 @@ impl Role {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Source {
     /// Places among the session's files.
     Files(Vec<usize>),
     Example(Role),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Input {
     pub source: Source,
     pub answers: Answers,
@@ -42,10 +42,25 @@ impl From<Source> for Input {
     }
 }
 
+impl Input {
+    pub(super) fn answering(&self, topic: Topic, answer: &str) -> Self {
+        let mut input = self.clone();
+        input.answers.insert(topic, answer.into());
+        input
+    }
+
+    /// As do the sections of one file.
+    pub(super) fn shares_matrix_with(&self, other: &Self) -> bool {
+        let agree = |topic| self.answers.get(topic) == other.answers.get(topic);
+        self.source == other.source && [Topic::Sample, Topic::Part].iter().all(agree)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
     pub reference: Option<Input>,
-    pub slide: Option<Input>,
+    /// Each is mapped by itself.
+    pub slides: Vec<Input>,
     /// The reference's column of cell types. `None` takes the likeliest.
     pub label: Option<String>,
     /// `None` keeps every type.
@@ -56,28 +71,50 @@ pub struct Setup {
 
 impl Setup {
     pub fn example() -> Self {
-        let [reference, slide] = Role::BOTH.map(|role| Some(Source::Example(role).into()));
-        Self { reference, slide, ..Self::default() }
+        let [reference, slide] = Role::BOTH.map(|role| Input::from(Source::Example(role)));
+        Self { reference: Some(reference), slides: vec![slide], ..Self::default() }
     }
 
-    pub fn input(&self, role: Role) -> Option<&Input> {
+    pub fn inputs(&self, role: Role) -> &[Input] {
         match role {
-            Role::Reference => self.reference.as_ref(),
-            Role::Slide => self.slide.as_ref(),
+            Role::Reference => self.reference.as_slice(),
+            Role::Slide => &self.slides,
         }
     }
 
-    pub fn input_mut(&mut self, role: Role) -> &mut Option<Input> {
+    pub(super) fn inputs_mut(&mut self, role: Role) -> &mut [Input] {
         match role {
-            Role::Reference => &mut self.reference,
-            Role::Slide => &mut self.slide,
+            Role::Reference => self.reference.as_mut_slice(),
+            Role::Slide => &mut self.slides,
         }
     }
 
-    /// Replaces an input, and forgets what was chosen about the one before.
-    pub fn replace(&mut self, role: Role, input: Option<Input>) {
-        *self.input_mut(role) = input;
-        if role == Role::Reference {
+    /// Replaces the slides or the reference, and forgets what was chosen about the one before.
+    pub fn replace(&mut self, role: Role, inputs: impl IntoIterator<Item = Input>) {
+        match role {
+            Role::Slide => self.slides = inputs.into_iter().collect(),
+            Role::Reference => {
+                self.reference = inputs.into_iter().next();
+                self.choose_label(None);
+            }
+        }
+    }
+
+    /// Takes the user's answer about one input. What concerns a whole matrix holds for all its sections.
+    pub fn answer(&mut self, role: Role, index: usize, topic: Topic, answer: &str) {
+        let Some(asked) = self.inputs(role).get(index).cloned() else { return };
+        let picks_matrix = topic <= Topic::Part;
+        let is_shared = !picks_matrix && (topic != Topic::Section || answer == ALL_SECTIONS);
+        for input in self.inputs_mut(role) {
+            if *input == asked || is_shared && input.shares_matrix_with(&asked) {
+                // Later topics depend on earlier ones, so their answers may no longer exist.
+                input.answers.retain(|&answered, _| answered < topic || answered == Topic::Section && !picks_matrix);
+                input.answers.insert(topic, answer.into());
+            }
+        }
+        let mut seen = BTreeSet::new();
+        self.slides.retain(|slide| seen.insert(slide.clone()));
+        if role == Role::Reference && picks_matrix {
             self.choose_label(None);
         }
     }

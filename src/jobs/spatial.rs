@@ -1,17 +1,18 @@
-//! The spatial job, from a setup to maps and files.
+//! The spatial job, from a setup to one slide's maps and files.
 
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array2, ArrayView1};
 use serde::{Deserialize, Serialize};
 
-use super::load::{checksums, read_counts};
+use super::map_result::{MapResult, PartOfOthers, by_type};
 use super::outputs::{self, Record, SpotDetails};
-use super::plan::Plan;
+use super::plan::{ReferencePlan, SlidePlan};
 use super::reporter::Reporter;
-use super::{Download, Host, JobError, Session, Setup, packed};
+use super::{Host, Input, JobError, Session, Setup};
 use crate::compute::{Cpu, Gpu};
-use crate::data::{Counts, Fractions, Monitor, Positions, Reference, Stage, TissueImage, Unfitted, text};
-use crate::spatial::{Device, Example, Settings, SlideMap, map_slide};
-use crate::stats;
+use crate::data::{Counts, Fractions, Monitor, Positions, Silent, Stage, Unfitted, genes, text};
+use crate::formats::{ALL_SECTIONS, Topic};
+use crate::spatial::{CheckedSettings, Detail, Device, Example, OthersPart, Settings, SlideMap, map_slide};
+use crate::stats::{self, Spread};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,56 +28,10 @@ pub enum BackendChoice {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SpatialRequest {
     pub setup: Setup,
+    /// Which of the setup's slides to map.
+    pub slide: usize,
     pub settings: Settings,
     pub backend: BackendChoice,
-}
-
-/// What the page draws, and the files to save. Spots are in the order of the slide's file.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct MapResult {
-    pub slide: String,
-    pub settings: Settings,
-    /// One name a line.
-    pub spots: String,
-    pub types: Vec<String>,
-    /// Each type's mean over the fitted spots.
-    pub means: Vec<f32>,
-    /// Each type's Pearson r with the truth, for the simulated example. Otherwise empty.
-    pub agreement: Vec<f32>,
-    /// Type after type; NaN where a spot was not fitted.
-    #[serde(with = "packed")]
-    fractions: Vec<f32>,
-    /// As `fractions`, for the simulated example. Otherwise empty.
-    #[serde(with = "packed")]
-    truth: Vec<f32>,
-    /// Empty if the slide has none.
-    #[serde(with = "packed")]
-    pub positions: Positions,
-    pub image: Option<TissueImage>,
-    pub trained_on: String,
-    pub training_seconds: f32,
-    /// From the run itself; the check has given the others.
-    pub notes: Vec<String>,
-    pub downloads: Vec<Download>,
-}
-
-impl MapResult {
-    pub fn fractions_of(&self, cell_type: usize) -> &[f32] {
-        let spots = self.fractions.len() / self.types.len();
-        &self.fractions[cell_type * spots..][..spots]
-    }
-
-    pub fn truth_of(&self, cell_type: usize) -> Option<&[f32]> {
-        self.truth.chunks(self.fractions_of(0).len()).nth(cell_type)
-    }
-}
-
-fn by_type(values: ArrayView2<f32>) -> Vec<f32> {
-    values.t().iter().copied().collect()
-}
-
-fn fitted_mean(values: ArrayView1<f32>) -> f32 {
-    stats::mean(values.iter().filter(|value| !value.is_nan()).map(|&value| value.into())) as f32
 }
 
 fn agreement(estimate: &Fractions, truth: &Fractions) -> Vec<f32> {
@@ -90,10 +45,10 @@ async fn open_device(choice: BackendChoice, monitor: &impl Monitor) -> Device {
         BackendChoice::Cpu => None,
         _ => match Gpu::open().await {
             Ok(gpu) if gpu.is_software() && choice == BackendChoice::Auto => {
-                monitor.note("Training on the CPU: the only WebGPU device is emulated, and slower.".into());
+                monitor.note("Computing on the CPU: the only WebGPU device is emulated, and slower.".into());
                 None
             }
-            opened => opened.inspect_err(|error| monitor.note(format!("Training on the CPU: {error}."))).ok(),
+            opened => opened.inspect_err(|error| monitor.note(format!("Computing on the CPU: {error}."))).ok(),
         },
     };
     Device { gpu, cpu: Cpu::default() }
@@ -104,18 +59,21 @@ impl Session {
         let monitor = Reporter::new(host);
         let settings = request.settings.clone().check()?;
         monitor.advance(Stage::Opening, 0.0).await?;
-        let plan = self.plan(&request.setup, host).await?;
-        let (reference, slide) = read_inputs(&plan, settings.seed, &monitor).await?;
-        let checksums =
-            [checksums(&plan.reference.files, &monitor).await?, checksums(&plan.slide.files, &monitor).await?];
-
-        let device = open_device(request.backend, &monitor).await;
-        let by_row = |all: &Positions| Vec::from_iter((0..slide.cells()).map(|row| all[slide.origin(row)]));
-        let positions = plan.slide.annotations.positions().map(by_row);
-        let map = map_slide(&reference, &slide, positions.as_deref(), &settings, device, &monitor).await?;
-        let (fractions, details) = in_file_order(&plan, &slide, &map);
-        drop((reference, slide));
-        match details.iter().filter(|spot| spot.unfitted.is_some()).count() {
+        let reference = self.plan_reference(&request.setup)?;
+        let slide = self.plan_slide(request.setup.pair(request.slide)?, host).await?;
+        let map = self.map(&reference, &slide, &settings, request.backend, &monitor).await?;
+        let counts = self.slide(&slide, &Silent).await?;
+        let (spots, genes) = (spot_details(&slide, &counts, &map), counts.genes().to_vec());
+        drop(counts);
+        self.held.release_large_slide();
+        if request.slide + 1 == request.setup.slides.len() {
+            self.held.release_large_reference();
+        }
+        let checksums = [
+            self.checksums(&reference.input, &reference.dataset, &monitor).await?,
+            self.checksums(&slide.inputs[1], &slide.dataset, &monitor).await?,
+        ];
+        match spots.iter().filter(|spot| spot.unfitted.is_some()).count() {
             0 => {}
             unfitted => monitor.note(format!(
                 "{} had no counts in the marker genes, and so no fractions. spots.csv lists them.",
@@ -124,65 +82,122 @@ impl Session {
         }
 
         let notes = monitor.notes.take();
-        let record = Record { request, plan: &plan, map: &map, checksums, notes: &notes };
-        let downloads = outputs::write(&record, &fractions, &details);
-        let simulated =
-            request.setup.reference == Setup::example().reference && request.setup.slide == Setup::example().slide;
-        let truth = (simulated && request.setup.merges.is_empty()).then(|| Example::simulate().truth(&fractions.types));
-        let truth = truth.flatten();
-        let has_positions = plan.slide.annotations.positions().is_some();
+        let record = Record { request, reference: &reference, slide: &slide, map: &map, checksums, notes: &notes };
+        let downloads = outputs::write(&record, &spots);
+        let SlideMap { fractions, detail, .. } = map;
+        let truth = truth(request, &fractions.types);
+        let spreads = fractions.values.columns().into_iter().map(|column| Spread::of(column.iter().copied()));
+        let spreads: Vec<_> = spreads.collect();
+        let [lower, upper] = detail.as_ref().map(|all| [&all.lower, &all.upper].map(by_type)).unwrap_or_default();
+        let (fit, others_genes, parts) = detail.map(|all| (all.fit, all.others_genes, all.parts)).unwrap_or_default();
+        let has_positions = slide.dataset.annotations.positions().is_some();
         Ok(MapResult {
-            slide: plan.slide.name.clone(),
+            request: request.clone(),
+            slide: name_with_section(&slide.dataset.name, &slide.inputs[1]),
             settings: request.settings.clone(),
-            spots: details.iter().map(|spot| spot.name.replace('\n', " ") + "\n").collect(),
-            fractions: by_type(fractions.values.view()),
-            means: fractions.values.columns().into_iter().map(fitted_mean).collect(),
+            spots: spots.iter().map(|spot| spot.name.replace('\n', " ") + "\n").collect(),
+            shares: map.shares,
+            means: spreads.iter().map(|spread| spread.mean).collect(),
+            spreads,
             agreement: truth.as_ref().map(|truth| agreement(&fractions, truth)).unwrap_or_default(),
-            truth: truth.map(|truth| by_type(truth.values.view())).unwrap_or_default(),
+            fractions: by_type(&fractions.values),
+            lower,
+            upper,
+            truth: truth.map(|truth| by_type(&truth.values)).unwrap_or_default(),
             types: fractions.types,
-            positions: details.iter().filter(|_| has_positions).map(|spot| spot.position).collect(),
-            image: plan.slide.image.clone(),
+            fit,
+            others_genes,
+            parts: parts.into_iter().enumerate().map(|(index, part)| PartOfOthers::new(index, part)).collect(),
+            missing_fraction: map.missing_fraction,
+            genes,
+            positions: spots.iter().filter(|_| has_positions).map(|spot| spot.position).collect(),
+            image: slide.dataset.image.clone(),
             trained_on: map.trained_on,
             training_seconds: map.training_seconds,
             notes,
             downloads,
         })
     }
-}
 
-async fn read_inputs(plan: &Plan, seed: u32, monitor: &impl Monitor) -> Result<(Reference, Counts), JobError> {
-    let cells = plan.cells(seed);
-    let chosen = cells.len();
-    let counts = read_counts(&plan.reference, cells, &plan.genes.names[0], Stage::ReadingReference, monitor).await?;
-    if counts.cells() < chosen {
-        monitor.note(format!("Left out {} with no counts.", text::count(chosen - counts.cells(), "reference cell")));
+    /// Fits one slide. The map's rows are the plan's spots, in the file's order and with the empty ones.
+    pub(super) async fn map(
+        &mut self,
+        reference: &ReferencePlan,
+        slide: &SlidePlan,
+        settings: &CheckedSettings,
+        backend: BackendChoice,
+        monitor: &impl Monitor,
+    ) -> Result<SlideMap, JobError> {
+        settings.method.accepts(&reference.labels.sizes())?;
+        self.held.release_other_slide(&slide.inputs);
+        let cells = self.reference(reference, &slide.genes, settings.seed, monitor).await?;
+        let counts = self.slide(slide, monitor).await?;
+        let by_row = |all: &Positions| Vec::from_iter((0..counts.cells()).map(|row| all[counts.origin(row)]));
+        let positions = slide.dataset.annotations.positions().map(by_row);
+        let device = open_device(backend, monitor).await;
+        let map = map_slide(&cells, &counts, positions.as_deref(), settings, device, monitor).await?;
+        Ok(in_file_order(map, &slide.rows(&counts)))
     }
-    let reference = Reference::new(counts, &plan.labels).expect("only labelled cells were read, and some have counts");
-    let slide =
-        read_counts(&plan.slide, plan.spots.clone(), &plan.genes.names[1], Stage::ReadingSlide, monitor).await?;
-    Ok((reference, slide))
+
+    /// One gene of the slide that `request` mapped, in the result's order of spots: scaled to
+    /// 10,000 counts, then log1p. NaN for a spot with no counts at all.
+    pub async fn gene(&mut self, request: &SpatialRequest, name: &str, host: &impl Host) -> Result<Vec<f32>, JobError> {
+        let slide = self.plan_slide(request.setup.pair(request.slide)?, host).await?;
+        let counts = self.slide(&slide, &Reporter::new(host)).await?;
+        let Ok(gene) = counts.genes().binary_search_by_key(&genes::key(name), |listed| genes::key(listed)) else {
+            let (file, name) = (&slide.dataset.name, text::excerpt(name));
+            return Err(JobError::Setup(format!("{file}: it has no gene called \"{name}\".")));
+        };
+        Ok(reordered(&counts.logged_gene(gene), &slide.rows(&counts)))
+    }
 }
 
-/// Puts the spots back as the slide's file has them, the empty ones included.
-fn in_file_order<'a>(plan: &'a Plan, slide: &Counts, map: &SlideMap) -> (Fractions, Vec<SpotDetails<'a>>) {
-    let mut row_of = vec![None; plan.slide.cells.len()];
-    (0..slide.cells()).for_each(|row| row_of[slide.origin(row)] = Some(row));
-    let types = map.fractions.types.clone();
-    let values = Array2::from_shape_fn((plan.spots.len(), types.len()), |(spot, column)| {
-        row_of[plan.spots[spot]].map_or(f32::NAN, |row| map.fractions.values[[row, column]])
+fn name_with_section(file: &str, input: &Input) -> String {
+    let within = [Topic::Part, Topic::Section].into_iter().filter_map(|topic| input.answers.get(&topic));
+    within.filter(|part| *part != ALL_SECTIONS).fold(file.into(), |name, part| format!("{name}, {part}"))
+}
+
+/// Known for the simulated example alone.
+fn truth(request: &SpatialRequest, types: &[String]) -> Option<Fractions> {
+    let (setup, example) = (&request.setup, Setup::example());
+    let simulated = setup.reference == example.reference && setup.slides == example.slides;
+    (simulated && setup.merges.is_empty()).then(|| Example::simulate().truth(types))?
+}
+
+/// The values of the counts' rows, for each of a result's spots.
+pub(super) fn reordered(values: &[f32], rows: &[Option<usize>]) -> Vec<f32> {
+    rows.iter().map(|row| row.map_or(f32::NAN, |row| values[row])).collect()
+}
+
+fn in_file_order(map: SlideMap, rows: &[Option<usize>]) -> SlideMap {
+    let table = |values: Array2<f32>| {
+        let value = |(spot, column): (usize, usize)| rows[spot].map_or(f32::NAN, |row| values[[row, column]]);
+        Array2::from_shape_fn((rows.len(), values.ncols()), value)
+    };
+    let part = |part: OthersPart| OthersPart { fractions: reordered(&part.fractions, rows), ..part };
+    SlideMap {
+        fractions: Fractions { values: table(map.fractions.values), ..map.fractions },
+        presumed: map.presumed.map(|presumed| reordered(&presumed, rows)),
+        detail: map.detail.map(|detail| Detail {
+            lower: table(detail.lower),
+            upper: table(detail.upper),
+            fit: reordered(&detail.fit, rows),
+            parts: detail.parts.into_iter().map(part).collect(),
+            ..detail
+        }),
+        ..map
+    }
+}
+
+fn spot_details<'a>(plan: &'a SlidePlan, counts: &Counts, map: &SlideMap) -> Vec<SpotDetails<'a>> {
+    let details = plan.spots.iter().zip(plan.rows(counts)).enumerate().map(|(index, (&spot, row))| SpotDetails {
+        name: &plan.dataset.cells[spot],
+        position: plan.dataset.annotations.positions().map_or([f32::NAN; 2], |positions| positions[spot]),
+        counts: row.map_or(0.0, |row| counts.total(row) as f32),
+        unfitted: match row {
+            None => Some(Unfitted::NoCounts),
+            Some(_) => (!map.fractions.is_fitted(index)).then_some(Unfitted::NoPanelCounts),
+        },
     });
-    let details = plan.spots.iter().map(|&spot| {
-        let row = row_of[spot];
-        SpotDetails {
-            name: &plan.slide.cells[spot],
-            position: plan.slide.annotations.positions().map_or([f32::NAN; 2], |positions| positions[spot]),
-            counts: row.map_or(0.0, |row| slide.total(row) as f32),
-            presumed: row.zip(map.presumed.as_ref()).map_or(f32::NAN, |(row, presumed)| presumed[row]),
-            unfitted: match row {
-                None => Some(Unfitted::NoCounts),
-                Some(row) => (!map.fractions.is_fitted(row)).then_some(Unfitted::NoPanelCounts),
-            },
-        }
-    });
-    (Fractions { types, values }, details.collect())
+    details.collect()
 }

@@ -27,11 +27,16 @@ pub fn CellTypes() -> impl IntoView {
     };
     let pairing = move || {
         let pairing = state.preview.read().pairing.clone()?;
+        let cells = pairing.types.iter().map(|(_, cells)| cells).sum();
+        let (on_slides, at_least) = match state.preview.read().slides.len() {
+            1 => (String::new(), ""),
+            _ => (format!(" on {}", text::count(pairing.slides, "slide")), "at least "),
+        };
         let facts = [
             text::count(pairing.types.len(), "type"),
-            text::count(pairing.types.iter().map(|(_, cells)| cells).sum(), "cell"),
-            text::count(pairing.spots, "spot"),
-            text::count(pairing.shared_genes, "shared gene"),
+            text::count(cells, if cells == pairing.types.len() { "profile" } else { "cell" }),
+            text::count(pairing.spots, "spot") + &on_slides,
+            at_least.to_owned() + &text::count(pairing.shared_genes, "shared gene"),
         ];
         Some(view! {
             <ul class="facts good" aria-label="What the run will use">{facts.map(|fact| view! { <li>{fact}</li> })}</ul>
@@ -80,7 +85,7 @@ fn Types(column: Column) -> impl IntoView {
     });
     view! {
         <p class="hint">
-            "Each ticked type gets a map. spSeudoMap reports all the rest of the tissue as Others. "
+            "Each ticked type gets a map. All the rest of the tissue is reported as Others, except by CellDART. "
             <button class="link" on:click=move |_| state.edit_setup(|setup| setup.keep_types = None)>"Tick all"</button>
             " · "
             <button class="link" on:click=move |_| state.edit_setup(|setup| setup.keep_types = Some(BTreeSet::new()))>"Tick none"</button>

@@ -4,18 +4,19 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::{DragEvent, HtmlInputElement};
 
+use super::slide_list::SlideList;
 use super::state::State;
 use super::{browser, dropped, note_list, run};
 use crate::formats::{Choice, Topic};
-use crate::jobs::{Role, Summary};
+use crate::jobs::{Role, Summary, Target};
 
-pub fn take_drop(state: State, event: &DragEvent, role: Option<Role>) {
+pub fn take_drop(state: State, event: &DragEvent, target: Target) {
     event.prevent_default();
     event.stop_propagation();
     let files = dropped::dropped(event);
     spawn_local(async move {
         match files.await {
-            Ok(files) => state.add_files(files, role),
+            Ok(files) => state.add_files(files, target),
             Err(error) => {
                 state.problems.set(vec![format!("The drop could not be read: {}.", browser::describe(&error))])
             }
@@ -30,23 +31,25 @@ pub fn Inputs() -> impl IntoView {
     let swap = move |_| {
         state.edit_setup(|setup| {
             let reference = setup.reference.take();
-            let slide = std::mem::replace(&mut setup.slide, reference);
+            let slide = std::mem::replace(&mut setup.slides, reference.into_iter().collect());
             setup.replace(Role::Reference, slide);
         });
     };
-    let can_swap =
-        move || !state.is_example() && Role::BOTH.iter().any(|&role| state.setup.read().input(role).is_some());
+    let can_swap = move || {
+        let [references, slides] = Role::BOTH.map(|role| state.setup.read().inputs(role).len());
+        !state.is_example() && references + slides > 0 && slides < 2
+    };
     view! {
         <section aria-labelledby="inputs-title">
             <h2 id="inputs-title"><span class="step">"1"</span>"Add your data"</h2>
-            <Zone role=None class="drop-zone" label="Drop zone">
-                <p class="lead">"Drop a single-cell reference and a slide here"</p>
+            <Zone target=Target::Anywhere class="drop-zone" label="Drop zone">
+                <p class="lead">"Drop a single-cell reference and one or more slides here"</p>
                 <p class="hint">
                     "Space Ranger folders, h5ad, 10x h5, Matrix Market, loom, "
                     "Seurat and SingleCellExperiment files, tables and zips"
                 </p>
                 <div class="buttons">
-                    <Pickers role=None/>
+                    <Pickers target=Target::Anywhere/>
                     <button on:click=move |_| state.open_example()>"Open an example"</button>
                 </div>
             </Zone>
@@ -68,12 +71,12 @@ pub fn Inputs() -> impl IntoView {
 }
 
 #[component]
-fn Zone(role: Option<Role>, class: &'static str, label: &'static str, children: Children) -> impl IntoView {
+pub fn Zone(target: Target, class: &'static str, #[prop(into)] label: String, children: Children) -> impl IntoView {
     let state = State::current();
     let hovered = RwSignal::new(false);
     let take = move |event| {
         hovered.set(false);
-        take_drop(state, &event, role);
+        take_drop(state, &event, target);
     };
     view! {
         <div class=class class:hovered=hovered role="group" aria-label=label
@@ -84,75 +87,83 @@ fn Zone(role: Option<Role>, class: &'static str, label: &'static str, children: 
 }
 
 #[component]
-fn Pickers(role: Option<Role>) -> impl IntoView {
+pub fn Pickers(target: Target) -> impl IntoView {
     let state = State::current();
     let take = move |event: web_sys::Event| {
         let input: HtmlInputElement = event_target(&event);
-        state.add_files(input.files().map(|list| dropped::picked(&list)).unwrap_or_default(), role);
+        state.add_files(input.files().map(|list| dropped::picked(&list)).unwrap_or_default(), target);
         // Picking the same file again should count as a change.
         input.set_value("");
     };
     let folder = view! { <input type="file" on:change=take/> }.attr("webkitdirectory", true);
+    let titles =
+        if target == Target::MoreSlides { ["Add files", "Add a folder"] } else { ["Choose files", "Choose a folder"] };
     view! {
-        <label class="button">"Choose files" <input type="file" multiple on:change=take/></label>
-        <label class="button">"Choose a folder" {folder}</label>
+        <label class="button">{titles[0]} <input type="file" multiple on:change=take/></label>
+        <label class="button">{titles[1]} {folder}</label>
     }
 }
 
 #[component]
 fn Card(role: Role, title: &'static str, hint: &'static str) -> impl IntoView {
     let state = State::current();
-    let summary = Memo::new(move |_| state.preview.read().summary(role).cloned());
+    let target = if role == Role::Slide { Target::Slides } else { Target::Reference };
+    let is_list = Memo::new(move |_| role == Role::Slide && state.preview.read().slides.len() > 1);
+    let summary = Memo::new(move |_| match role {
+        Role::Reference => state.preview.read().reference.clone(),
+        Role::Slide => state.preview.read().slides.first()?.summary.clone(),
+    });
+    let is_filled = move || !state.setup.read().inputs(role).is_empty();
+    let contents = move || match is_list.get() {
+        true => view! { <SlideList/> }.into_any(),
+        false => match summary.get() {
+            Some(summary) => view! { <Contents role index=0 summary/> }.into_any(),
+            None => view! { <p class="hint">{hint}</p> }.into_any(),
+        },
+    };
     view! {
-        <Zone role=Some(role) class="card" label=title>
-            <h3>{title} <Show when=move || state.is_example()><span class="badge">"Simulated"</span></Show></h3>
-            {move || match summary.get() {
-                Some(summary) => view! { <Contents role summary/> }.into_any(),
-                None => view! { <p class="hint">{hint}</p> }.into_any(),
-            }}
+        <Zone target class="card" label=title>
+            <h3>
+                {move || if is_list.get() { "Slides" } else { title }}
+                <Show when=move || state.is_example()><span class="badge">"Simulated"</span></Show>
+            </h3>
+            {contents}
             <div class="buttons small">
-                <Pickers role=Some(role)/>
-                <Show when=move || state.setup.read().input(role).is_some()>
-                    <button on:click=move |_| state.remove(role)>"Remove"</button>
+                <Show when=move || !is_list.get()><Pickers target/></Show>
+                <Show when=is_filled>
+                    <button on:click=move |_| state.remove(role)>{move || if is_list.get() { "Remove all" } else { "Remove" }}</button>
                 </Show>
             </div>
+            <Show when=move || role == Role::Slide && is_filled() && !state.is_example()>
+                <Zone target=Target::MoreSlides class="more-slides buttons small" label="More slides">
+                    <span class="hint">"Drop more slides here to compare them"</span>
+                    <Pickers target=Target::MoreSlides/>
+                </Zone>
+            </Show>
         </Zone>
     }
 }
 
+/// What was read from the reference, or from the slide at `index`.
 #[component]
-fn Contents(role: Role, summary: Summary) -> impl IntoView {
+pub fn Contents(role: Role, index: usize, summary: Summary) -> impl IntoView {
+    let state = State::current();
     let facts = summary.facts(Some(role)).into_iter().map(|fact| view! { <li>{fact}</li> }).collect_view();
     let choices = summary
         .choices
         .into_iter()
         .filter(|choice| choice.options.len() > 1 && (choice.topic != Topic::Section || role == Role::Slide));
+    let choosers = choices.map(|Choice { topic, options, chosen }| {
+        let answer =
+            move |event| state.edit_setup(|setup| setup.answer(role, index, topic, &event_target_value(&event)));
+        view! { <Select title=topic.wording().title options chosen on:change=answer/> }
+    });
     view! {
         <p class="file-name">{summary.name}</p>
         <ul class="facts">{facts}</ul>
-        {choices.map(|choice| view! { <Chooser role choice/> }).collect_view()}
+        {choosers.collect_view()}
         {note_list(summary.notes)}
     }
-}
-
-#[component]
-fn Chooser(role: Role, choice: Choice) -> impl IntoView {
-    let state = State::current();
-    let Choice { topic, options, chosen } = choice;
-    let answer = move |event| {
-        state.edit_setup(|setup| {
-            let Some(mut input) = setup.input(role).cloned() else { return };
-            // Later topics depend on earlier ones, so their answers may no longer exist.
-            input.answers.retain(|answered, _| *answered < topic);
-            input.answers.insert(topic, event_target_value(&event));
-            if topic == Topic::Sample || topic == Topic::Part {
-                setup.replace(role, Some(input));
-            } else {
-                *setup.input_mut(role) = Some(input);
-            }
-        });
-    };
-    view! { <Select title=topic.wording().title options chosen on:change=answer/> }
 }
 
 /// A labelled list, which prompts while nothing is chosen.

@@ -6,14 +6,17 @@ mod dropped;
 mod engine;
 mod inputs;
 mod map_canvas;
+mod outcome;
 mod results;
 mod run;
 mod settings;
+mod slide_list;
 mod state;
 
 use leptos::ev;
 use leptos::prelude::*;
 
+use crate::jobs::Target;
 use state::State;
 
 #[component]
@@ -22,7 +25,7 @@ pub fn App() -> impl IntoView {
     provide_context(state);
     // Left alone, the browser would open a file dropped beside the zones in place of the page.
     window_event_listener(ev::dragover, |event| event.prevent_default());
-    window_event_listener(ev::drop, move |event| inputs::take_drop(state, &event, None));
+    window_event_listener(ev::drop, move |event| inputs::take_drop(state, &event, Target::Anywhere));
     window_event_listener(ev::beforeunload, move |event| {
         if state.running.get_untracked() {
             event.prevent_default();
@@ -41,10 +44,7 @@ pub fn App() -> impl IntoView {
                 <settings::SettingsForm/>
             </fieldset>
             <run::Run/>
-            // Keyed, so that a new result gets new elements and no canvas shows the one before.
-            <For each=move || state.result.get() key=|result| std::sync::Arc::as_ptr(result).addr() let:result>
-                <results::Results result/>
-            </For>
+            <outcome::Outcome/>
         </main>
         <footer>
             "Unblend " {env!("CARGO_PKG_VERSION")} ". The methods are spSeudoMap, by Bae, Choi and Lee, and CellDART. "

@@ -80,9 +80,7 @@ pub fn Results(result: Arc<MapResult>) -> impl IntoView {
         };
         view! { <button class:primary=index == 0 on:click=save>"↓ "{download.name.clone()}</button> }
     });
-    let (method, trained_on) = (result.settings.method.title(), &result.trained_on);
-    let provenance =
-        format!("{method} on {}. Trained on the {trained_on} in {:.1} s.", result.slide, result.training_seconds);
+    let provenance = format!("{} on {}. {}", result.settings.method.title(), result.slide, result.timing());
     view! {
         <section aria-labelledby="results-title" node_ref=section>
             <h2 id="results-title">"Result" {result.truth_of(0).map(|_| view! { <span class="badge">"Simulated"</span> })}</h2>

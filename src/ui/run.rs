@@ -25,20 +25,27 @@ pub fn Run() -> impl IntoView {
             Ending::Failed(cause) => view! { <p class="problem">{cause}</p> }.into_any(),
         })
     };
+    let slides = Memo::new(move |_| state.preview.read().slides.len());
+    let place = move || {
+        let (place, slides) = (state.mapping.get(), slides.get());
+        let title = state.preview.read().slides.get(place).filter(|_| slides > 1)?.title.clone();
+        Some(view! { <p class="hint">{format!("Slide {} of {slides}: {title}", place + 1)}</p> })
+    };
     let is_training = Memo::new(move |_| state.running.get() && !state.losses.read().is_empty());
     view! {
         <section aria-labelledby="run-title">
-            <h2 id="run-title"><span class="step">"4"</span>"Map the slide"</h2>
+            <h2 id="run-title"><span class="step">"4"</span>{move || if slides.get() > 1 { "Map the slides" } else { "Map the slide" }}</h2>
             <Show when=move || state.running.get() fallback=move || view! {
                 <div class="buttons">
                     <button class="primary" disabled=move || !state.can_run() on:click=move |_| state.run()>"Run"</button>
                     <span class="hint">{why_not}</span>
                 </div>
             }>
+                {place}
                 <ProgressBar/>
                 {move || note_list(state.notes.get())}
             </Show>
-            <div role="alert">{ending}</div>
+            <div role="alert">{move || state.mismatch().map(|text| view! { <p class="problem">{text}</p> })} {ending}</div>
             <Show when=move || is_training.get()><LossCurve/></Show>
             <Show when=move || state.threads.get() == Some(false)>
                 <p class="hint">"This browser or host allows one thread only, so runs on the processor are slower."</p>

@@ -9,9 +9,10 @@ use leptos::task::spawn_local;
 
 use super::dropped::Dropped;
 use super::engine::Engine;
-use crate::data::LossPoint;
+use crate::data::{LossPoint, Region};
 use crate::jobs::{
-    BackendChoice, Event, FromWorker, MapResult, Preview, Progress, Reply, Request, Role, Setup, SpatialRequest,
+    BackendChoice, Event, FromWorker, Input, MapResult, Preview, Progress, Reply, Request, Role, Setup, SpatialRequest,
+    Target,
 };
 use crate::spatial::Settings;
 
@@ -36,8 +37,20 @@ pub struct State {
     pub notes: RwSignal<Vec<String>>,
     /// How the latest run ended, if not with a result.
     pub ending: RwSignal<Option<Ending>>,
-    /// Outlives the worker, and later runs that fail.
-    pub result: RwSignal<Option<Arc<MapResult>>>,
+    /// The place of the slide that is being mapped.
+    pub mapping: RwSignal<usize>,
+    cancelled: StoredValue<bool>,
+    /// Outlive the worker, and later runs that fail.
+    pub results: RwSignal<Vec<SlideResult>>,
+    /// The regions that the user drew, by slide. They outlive a new run on that slide.
+    regions: RwSignal<BTreeMap<Input, Vec<Region>>>,
+}
+
+#[derive(Clone)]
+pub struct SlideResult {
+    pub title: String,
+    /// The map, or why there is none.
+    pub outcome: Result<Arc<MapResult>, String>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -63,7 +76,10 @@ impl State {
             losses: RwSignal::default(),
             notes: RwSignal::default(),
             ending: RwSignal::default(),
-            result: RwSignal::default(),
+            mapping: RwSignal::default(),
+            cancelled: StoredValue::default(),
+            results: RwSignal::default(),
+            regions: RwSignal::default(),
         };
         state.engine.set_value(Some(Rc::new(Engine::start(move |message| state.hear(message)))));
         state
@@ -96,6 +112,7 @@ impl State {
         self.progress.set(None);
         spawn_local(async move {
             work.await;
+            self.split_slides().await;
             match self.engine().ask(|| Request::Check(self.setup.get_untracked())).await {
                 Reply::Checked(preview) => self.preview.set(*preview),
                 other => self.preview.update(|preview| {
@@ -108,12 +125,29 @@ impl State {
         });
     }
 
+    async fn split_slides(self) {
+        let mut given = Vec::new();
+        let request = || {
+            let setup = self.setup.get_untracked();
+            given.clone_from(&setup.slides);
+            Request::Split(setup)
+        };
+        match self.engine().ask(request).await {
+            // If the user has changed the slides meanwhile, that change brings its own check.
+            Reply::Split(slides) if slides != given && self.setup.read_untracked().slides == given => {
+                self.setup.write().slides = slides;
+            }
+            Reply::Failed(cause) => self.problems.set(vec![cause]),
+            _ => {}
+        }
+    }
+
     pub fn edit_setup(self, edit: impl FnOnce(&mut Setup)) {
         self.setup.update(edit);
         self.then_check(async {});
     }
 
-    pub fn add_files(self, files: Dropped, role: Option<Role>) {
+    pub fn add_files(self, files: Dropped, target: Target) {
         if files.is_empty() {
             return;
         }
@@ -128,16 +162,16 @@ impl State {
                 let (mut setup, example) = (self.setup.get_untracked(), Setup::example());
                 for role in Role::BOTH
                     .into_iter()
-                    .filter(|&role| self.setup.read_untracked().input(role) == example.input(role))
+                    .filter(|&role| self.setup.read_untracked().inputs(role) == example.inputs(role))
                 {
                     setup.replace(role, None);
                     had_example = true;
                 }
-                Request::Add { setup, files, role }
+                Request::Add { setup, files, target }
             };
             match self.engine().ask(request).await {
                 Reply::Added { setup, problems } => {
-                    if setup.reference.is_some() || setup.slide.is_some() {
+                    if setup.reference.is_some() || !setup.slides.is_empty() {
                         self.setup.set(*setup);
                         // The example's short training and missing fraction suit no real slide.
                         if had_example {
@@ -162,7 +196,7 @@ impl State {
     }
 
     pub fn is_example(self) -> bool {
-        self.setup.read().slide == Setup::example().slide
+        self.setup.read().slides == Setup::example().slides
     }
 
     pub fn open_example(self) {
@@ -180,30 +214,85 @@ impl State {
         self.settings.set(settings);
     }
 
-    pub fn can_run(self) -> bool {
-        self.preview.read().pairing.is_some() && self.pending.get() == 0 && self.invalid.read().is_empty()
+    /// Why the chosen method cannot use this reference, if it cannot.
+    pub fn mismatch(self) -> Option<String> {
+        let method = self.settings.read().method;
+        self.preview.read().pairing.as_ref()?.suits(method).err().map(|error| error.to_string())
     }
 
+    pub fn can_run(self) -> bool {
+        let is_checked = self.preview.read().pairing.is_some() && self.pending.get() == 0;
+        is_checked && self.invalid.read().is_empty() && self.mismatch().is_none()
+    }
+
+    /// Each slide is a request of its own, so that even a crash on one keeps the others' results.
     pub fn run(self) {
         let (setup, settings, backend) =
             (self.setup.get_untracked(), self.settings.get_untracked(), self.backend.get_untracked());
+        let slides = self.preview.read_untracked().slides.clone();
         self.running.set(true);
-        self.progress.set(None);
+        self.cancelled.set_value(false);
         self.ending.set(None);
         self.problems.write().clear();
-        self.losses.write().clear();
-        self.notes.write().clear();
         spawn_local(async move {
-            match self.engine().ask(|| Request::Spatial(SpatialRequest { setup, settings, backend }.into())).await {
-                Reply::Mapped(result) => self.result.set(Some(result.into())),
-                Reply::Failed(cause) => self.ending.set(Some(Ending::Failed(cause))),
-                _ => self.ending.set(Some(Ending::Cancelled)),
+            let mut results = Vec::new();
+            for (slide, preview) in slides.into_iter().enumerate() {
+                let request = SpatialRequest { setup: setup.clone(), slide, settings: settings.clone(), backend };
+                let outcome = match preview.obstacle {
+                    Some(obstacle) => Err(obstacle),
+                    None => self.map(request).await,
+                };
+                results.push(SlideResult { title: preview.title, outcome });
+            }
+            if self.cancelled.get_value() {
+                self.ending.set(Some(Ending::Cancelled));
+            }
+            if results.iter().any(|result| result.outcome.is_ok()) {
+                self.results.set(results);
+            } else if !self.cancelled.get_value() {
+                let causes = results.into_iter().filter_map(|result| result.outcome.err());
+                self.ending.set(Some(Ending::Failed(Vec::from_iter(causes).join(" "))));
             }
             self.running.set(false);
         });
     }
 
+    async fn map(self, request: SpatialRequest) -> Result<Arc<MapResult>, String> {
+        self.mapping.set(request.slide);
+        self.progress.set(None);
+        self.losses.write().clear();
+        self.notes.write().clear();
+        let request = || Request::Spatial(request.into());
+        match if self.cancelled.get_value() { Reply::Cancelled } else { self.engine().ask(request).await } {
+            Reply::Mapped(result) => Ok(result.into()),
+            Reply::Failed(cause) => Err(cause),
+            _ => Err("The run was cancelled before this slide was mapped.".into()),
+        }
+    }
+
     pub fn cancel(self) {
+        self.cancelled.set_value(true);
         self.engine().cancel();
+    }
+
+    /// One of `result.genes` in each spot: scaled to 10,000 counts, then log1p. It waits for a run in hand.
+    #[allow(dead_code)]
+    pub async fn gene_values(self, result: &MapResult, name: &str) -> Result<Vec<f32>, String> {
+        match self.engine().ask(|| Request::Gene { of: result.request.clone().into(), name: name.into() }).await {
+            Reply::Gene(values) => Ok(values),
+            Reply::Failed(cause) => Err(cause),
+            _ => Err("Reading the gene was cancelled.".into()),
+        }
+    }
+
+    /// The regions drawn on a result's slide. Tracks their changes.
+    #[allow(dead_code)]
+    pub fn regions(self, result: &MapResult) -> Vec<Region> {
+        self.regions.read().get(result.input()).cloned().unwrap_or_default()
+    }
+
+    #[allow(dead_code)]
+    pub fn edit_regions(self, result: &MapResult, edit: impl FnOnce(&mut Vec<Region>)) {
+        edit(self.regions.write().entry(result.input().clone()).or_default());
     }
 }

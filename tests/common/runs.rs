@@ -2,7 +2,7 @@
 
 use unblend::formats::{Answers, InputFile, Topic};
 use unblend::jobs::{BackendChoice, Input, MapResult, Preview, Session, Setup, Source, SpatialRequest};
-use unblend::spatial::Settings;
+use unblend::spatial::{Method, Settings};
 
 use super::{Recorder, block_on, input};
 
@@ -28,11 +28,11 @@ impl Case {
         let mut session = Session::default();
         let [reference, slide] =
             [reference, slide].map(|files| Some(Input::from(Source::Files(session.add_files(files)))));
-        Self { session, setup: Setup { reference, slide, ..Setup::default() } }
+        Self { session, setup: Setup { reference, slides: Vec::from_iter(slide), ..Setup::default() } }
     }
 
     pub fn slide_answers(mut self, given: &[(Topic, &str)]) -> Self {
-        self.setup.slide.as_mut().unwrap().answers = answers(given);
+        self.setup.slides[0].answers = answers(given);
         self
     }
 
@@ -42,13 +42,19 @@ impl Case {
 
     /// All that the check says, as one text.
     pub fn remarks(&mut self) -> String {
-        let Preview { reference, slide, pairing, obstacle, .. } = self.check();
-        let of_files = [reference, slide].into_iter().flatten().flat_map(|summary| summary.notes);
+        let Preview { reference, slides, pairing, obstacle, .. } = self.check();
+        let of_files = reference
+            .into_iter()
+            .chain(slides.into_iter().filter_map(|slide| slide.summary))
+            .flat_map(|summary| summary.notes);
         Vec::from_iter(of_files.chain(pairing.into_iter().flat_map(|pairing| pairing.notes)).chain(obstacle)).join("\n")
     }
 
+    /// For a very short training of spSeudoMap.
     pub fn request(&self) -> SpatialRequest {
         let settings = Settings {
+            method: Method::SpSeudoMap,
+            missing_fraction: Some(0.25),
             markers: 15,
             pseudospots: 300,
             epochs: 2,
@@ -57,11 +63,20 @@ impl Case {
             hidden_units: 32,
             ..Settings::default()
         };
-        SpatialRequest { setup: self.setup.clone(), settings, backend: BackendChoice::Cpu }
+        SpatialRequest { setup: self.setup.clone(), slide: 0, settings, backend: BackendChoice::Cpu }
     }
 
     pub fn run(&mut self) -> MapResult {
         let request = self.request();
+        block_on(self.session.spatial(&request, &Recorder::default())).unwrap()
+    }
+
+    pub fn run_auto(&mut self) -> MapResult {
+        self.run_auto_on(0)
+    }
+
+    pub fn run_auto_on(&mut self, slide: usize) -> MapResult {
+        let request = SpatialRequest { slide, settings: Settings::default(), ..self.request() };
         block_on(self.session.spatial(&request, &Recorder::default())).unwrap()
     }
 }

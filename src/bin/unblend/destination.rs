@@ -1,10 +1,11 @@
-//! Writes a result's files all or not at all.
+//! Writes a result's files all or not at all, in place of the result that was there.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{fs, path};
 
-use unblend::jobs::{Download, OUTPUT_NAMES};
+use unblend::jobs::{Download, MANIFEST, OUTPUT_NAMES};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: the result cannot be written here ({cause}).", .folder.display())]
@@ -13,23 +14,47 @@ pub struct WriteError {
     cause: io::Error,
 }
 
-pub struct Destination(PathBuf);
+pub struct Destination {
+    folder: PathBuf,
+    inputs: BTreeSet<PathBuf>,
+}
+
+fn is_inside(name: &str) -> bool {
+    !name.is_empty() && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+}
 
 impl Destination {
     /// Fails now, not after the run, if the folder cannot take the result.
     pub fn check<'a>(folder: &Path, inputs: impl Iterator<Item = &'a Path>) -> Result<Self, WriteError> {
-        let destination = Self(folder.into());
-        let outputs: Vec<_> = OUTPUT_NAMES.iter().filter_map(|name| folder.join(name).canonicalize().ok()).collect();
-        let mut inputs = inputs.filter_map(|input| input.canonicalize().ok());
-        let checked = if inputs.any(|input| outputs.contains(&input)) {
-            Err(io::Error::other("it would replace an input"))
-        } else if outputs.iter().any(|output| output.is_dir()) {
-            Err(io::ErrorKind::IsADirectory.into())
-        } else {
-            destination.staging().map(drop)
-        };
-        checked.map_err(|cause| destination.error(cause))?;
+        let inputs = inputs.filter_map(|input| input.canonicalize().ok()).collect();
+        let destination = Self { folder: folder.into(), inputs };
+        let checked = destination.check_names(OUTPUT_NAMES.map(String::from).iter().chain(&destination.earlier()));
+        checked.and_then(|()| destination.staging()).map_err(|cause| destination.error(cause))?;
         Ok(destination)
+    }
+
+    fn check_names<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> io::Result<()> {
+        for output in names.into_iter().filter_map(|name| self.folder.join(name).canonicalize().ok()) {
+            if self.inputs.contains(&output) {
+                return Err(io::Error::other("it would replace an input"));
+            } else if output.is_dir() {
+                return Err(io::ErrorKind::IsADirectory.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// The files of the result that is there. One saved from the page has no manifest.
+    fn earlier(&self) -> BTreeSet<String> {
+        let read = |name| fs::read_to_string(self.folder.join(name)).unwrap_or_default();
+        let is_ours = serde_json::from_str::<serde_json::Value>(&read("run.json"))
+            .is_ok_and(|record| record["program"] == "unblend");
+        let listed = read(MANIFEST);
+        let unlisted = OUTPUT_NAMES.into_iter().filter(|_| is_ours && listed.is_empty());
+        let home = self.folder.canonicalize().unwrap_or_default();
+        // The list is only text in a folder, and a link could lead out of that.
+        let is_here = |name: &&str| self.folder.join(name).canonicalize().is_ok_and(|path| path.starts_with(&home));
+        listed.lines().chain(unlisted).filter(|name| is_inside(name)).filter(is_here).map(String::from).collect()
     }
 
     pub fn write(&self, files: &[Download]) -> Result<(), WriteError> {
@@ -37,19 +62,42 @@ impl Destination {
     }
 
     fn stage_and_move(&self, files: &[Download]) -> io::Result<()> {
-        let staging = self.staging()?;
-        for Download { name, bytes } in files {
-            let mut file = fs::File::create(staging.path().join(name))?;
-            file.write_all(bytes)?;
-            file.sync_all()?;
+        let manifest = Download::new(MANIFEST, String::from_iter(files.iter().map(|file| file.name.clone() + "\n")));
+        let mut files: Vec<_> = [&manifest].into_iter().chain(files).collect();
+        // The top run.json arrives last and leaves first, so that it marks a complete result.
+        files.sort_by_key(|file| file.name == "run.json");
+        if let Some(file) = files.iter().find(|file| !is_inside(&file.name)) {
+            return Err(io::Error::other(format!("{} lies outside it", file.name)));
         }
-        fs::create_dir_all(&self.0)?;
-        files.iter().try_for_each(|file| fs::rename(staging.path().join(&file.name), self.0.join(&file.name)))
+        let mut replaced = self.earlier();
+        replaced.extend(files.iter().map(|file| file.name.clone()));
+        self.check_names(&replaced)?;
+
+        let staging = self.staging()?;
+        let staged = |side: &str, index: usize| staging.path().join(format!("{side}{index}"));
+        for (index, file) in files.iter().enumerate() {
+            let mut written = fs::File::create(staged("new", index))?;
+            written.write_all(&file.bytes)?;
+            written.sync_all()?;
+        }
+        let mut old: Vec<_> = replaced.iter().map(|name| self.folder.join(name)).filter(|path| path.exists()).collect();
+        old.sort_by_key(|path| *path != self.folder.join("run.json"));
+        let out = old.iter().enumerate().map(|(index, path)| [path.clone(), staged("old", index)]);
+        let into = files.iter().enumerate().map(|(index, file)| [staged("new", index), self.folder.join(&file.name)]);
+        let moved = move_all(&Vec::from_iter(out.chain(into)));
+        replaced.iter().for_each(|name| self.remove_empty_folders(name));
+        moved
+    }
+
+    fn remove_empty_folders(&self, name: &str) {
+        let folders = Path::new(name).ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
+        // One that holds anything refuses to go.
+        folders.for_each(|folder| drop(fs::remove_dir(self.folder.join(folder))));
     }
 
     /// A temporary folder on the destination's file system, where renaming cannot run out of room.
     fn staging(&self) -> io::Result<tempfile::TempDir> {
-        let folder = path::absolute(&self.0)?;
+        let folder = path::absolute(&self.folder)?;
         let existing = folder.ancestors().find(|folder| folder.exists()).ok_or(io::ErrorKind::NotFound)?;
         if !existing.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
@@ -58,6 +106,17 @@ impl Destination {
     }
 
     fn error(&self, cause: io::Error) -> WriteError {
-        WriteError { folder: self.0.clone(), cause }
+        WriteError { folder: self.folder.clone(), cause }
     }
+}
+
+/// Makes every move, or takes back those already made.
+fn move_all(moves: &[[PathBuf; 2]]) -> io::Result<()> {
+    for (done, [from, to]) in moves.iter().enumerate() {
+        if let Err(error) = to.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::rename(from, to)) {
+            moves[..done].iter().rev().for_each(|[from, to]| drop(fs::rename(to, from)));
+            return Err(error);
+        }
+    }
+    Ok(())
 }

@@ -65,7 +65,7 @@ async fn spatial(arguments: Spatial, terminal: &Terminal) -> Outcome {
     let mut session = Session::default();
     let mut setup = Setup {
         reference: Some(input(&mut session, reference, arguments.reference_answers.0)),
-        slide: Some(input(&mut session, slide, arguments.slide_answers.0)),
+        slides: vec![input(&mut session, slide, arguments.slide_answers.0)],
         label: arguments.label,
         keep_types: match &arguments.keep_types {
             Some(path) => Some(formats::read_names(&formats::files_at(path)?[0])?.into_iter().collect()),
@@ -76,16 +76,21 @@ async fn spatial(arguments: Spatial, terminal: &Terminal) -> Outcome {
     arguments.merge.into_iter().for_each(|(from, into)| setup.merge(from, into));
 
     let preview = session.check(&setup, terminal).await?;
-    for (role, summary) in Role::BOTH.into_iter().filter_map(|role| Some((role, preview.summary(role)?))) {
+    for (role, summary) in Role::BOTH
+        .into_iter()
+        .zip([&preview.reference, &preview.slides[0].summary])
+        .filter_map(|(role, summary)| Some((role, summary.as_ref()?)))
+    {
         terminal.say(&terminal::summary(summary, Some(role)));
     }
     if let Some((pairing, label)) = preview.pairing.zip(preview.label) {
         terminal.say(&terminal::pairing(&pairing, &label));
     }
 
-    let result = session.spatial(&SpatialRequest { setup, settings, backend: arguments.backend }, terminal).await?;
+    let result =
+        session.spatial(&SpatialRequest { setup, slide: 0, settings, backend: arguments.backend }, terminal).await?;
     destination.write(&result.downloads)?;
-    let (seconds, out) = (result.training_seconds, arguments.out.display());
-    terminal.say(&format!("Trained on the {} in {seconds:.1} s. The result is in {out}.", result.trained_on));
+    terminal.say(result.shares.statement());
+    terminal.say(&format!("{} The result is in {}.", result.timing(), arguments.out.display()));
     Ok(())
 }
