@@ -1,5 +1,6 @@
 // Drives the page as a user would. Every test also fails on an uncaught error or a foreign request.
 
+import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
@@ -38,7 +39,14 @@ export function correlation(a: Table, b: Table, column: string): number {
   return x.reduce((sum, value, i) => sum + value * y[i], 0) / (Math.hypot(...x) * Math.hypot(...y));
 }
 
-export const SHORT_RUN = { Pseudospots: 2000, "Adversarial iterations": 600, "Batch size": 64, "Hidden units": 128 };
+/** A few seconds of spSeudoMap. The method comes first, since the other fields appear with it. */
+export const SHORT_RUN = {
+  Method: "spSeudoMap",
+  Pseudospots: 2000,
+  "Adversarial iterations": 600,
+  "Batch size": 64,
+  "Hidden units": 128,
+};
 
 export class App {
   constructor(readonly page: Page) {}
@@ -53,6 +61,10 @@ export class App {
 
   get result(): Locator {
     return this.page.getByRole("region", { name: /^Result/ });
+  }
+
+  get evaluation(): Locator {
+    return this.page.getByRole("region", { name: "Evaluate the map" });
   }
 
   /** The worker that coordinates, which is the first to start. */
@@ -86,7 +98,7 @@ export class App {
 
   /** Numbers are typed, and text is chosen from a list. */
   async set(settings: Record<string, number | string>): Promise<void> {
-    if (!(await this.button("Reset to the preset").isVisible())) await this.page.getByText("All settings").click();
+    if (!(await this.button("Reset to the defaults").isVisible())) await this.page.getByText("All settings").click();
     for (const [name, value] of Object.entries(settings)) {
       if (typeof value === "number") await this.page.getByRole("spinbutton", { name, exact: true }).fill(String(value));
       else await this.page.getByRole("combobox", { name, exact: true }).selectOption(value);
@@ -101,15 +113,23 @@ export class App {
     await expect(this.page.locator(".problem")).toHaveText([]);
   }
 
+  /** By a part of the button's name, or by the whole name of a file. */
   async download(name: string): Promise<Buffer> {
     const saved = this.page.waitForEvent("download");
-    await this.page.getByRole("button", { name }).click();
+    await this.page.getByRole("button", { name: /^\w+\.\w+$/.test(name) ? `↓ ${name}` : name }).click();
     return readFile(await (await saved).path());
   }
 
   async fractions(): Promise<Table> {
     return parseTable((await this.download("fractions.csv")).toString());
   }
+}
+
+/** Runs `unblend spatial` on the CPU. */
+export function command(out: string, options: string[]): void {
+  execFileSync(String(process.env.UNBLEND_COMMAND), ["spatial", "--backend", "cpu", "--out", out, ...options], {
+    stdio: "pipe",
+  });
 }
 
 export const test = base.extend<{ app: App }>({

@@ -1,11 +1,10 @@
 // Other formats, and the choices that the page puts to the user.
 
 import { readFileSync, writeFileSync } from "node:fs";
-import { expect, input, SHORT_RUN, test } from "./app.js";
+import { expect, input, test } from "./app.js";
 
 test("every reader gives the same fractions in the browser", async ({ app }) => {
   await app.drop([input("reference.h5ad"), input("slide.h5ad")]);
-  await app.set({ ...SHORT_RUN, "Adversarial iterations": 5 });
   await app.run();
   const expected = await app.fractions();
   const forms = [
@@ -41,12 +40,12 @@ test("the page asks what a file leaves open, and lets each proposal be changed",
   await expect(page.locator(".problem")).toContainText("no labels");
 });
 
-test("a folder of several samples waits for the user's choice", async ({ app, page }) => {
-  await app.drop([input("reference.h5ad")]);
-  await app.drop([input("geo")]);
+test("a reference folder of several samples waits for the user's choice", async ({ app, page }) => {
+  await app.drop([input("slide.h5ad")]);
+  await app.drop([input("r")], app.card("Reference"));
   await expect(page.locator(".problem")).toContainText("several samples");
-  await page.getByRole("combobox", { name: "Sample" }).selectOption("geo/GSM1_first_matrix.mtx.gz");
-  await expect(app.card("Slide")).toContainText("positions and image");
+  await page.getByRole("combobox", { name: "Sample" }).selectOption("r/sce.rds");
+  await expect(app.card("Reference")).toContainText("80 cells");
   await expect(app.button("Run")).toBeEnabled();
 });
 
@@ -61,10 +60,11 @@ test("labels can follow their matrix, be merged, and stay text", async ({ app, p
   await page.getByRole("combobox", { name: "Count", exact: true }).selectOption("Tumour");
   await page.getByRole("combobox", { name: "as", exact: true }).selectOption("Macrophage");
   await app.button("Merge").click();
-  await app.set({ ...SHORT_RUN, "Adversarial iterations": 5 });
   await app.run();
   expect([...(await app.fractions()).keys()]).toEqual([hostile, "'=1+1", "Macrophage", "Others"]);
-  await expect(page.getByRole("group", { name: "Every type" })).toContainText(hostile);
+  await expect(app.result).toContainText(hostile);
+  await app.evaluation.getByRole("button", { name: /^Correlation/ }).click();
+  await expect(app.evaluation.getByRole("img")).toContainText(hostile);
   await expect(page.locator("main img")).toHaveCount(0);
 });
 

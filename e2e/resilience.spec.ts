@@ -32,7 +32,7 @@ test("the pickers take files and folders", async ({ app }) => {
 
 test("a setting out of range blocks the run and says why", async ({ app, page }) => {
   await app.loadFixtures();
-  await app.set({ "Missing fraction": 47 });
+  await app.set({ Method: "spSeudoMap", "Missing fraction": 47 });
   await expect(page.getByText("Missing fraction must be a number from 0 to 0.99.").first()).toBeVisible();
   await expect(app.button("Run")).toBeDisabled();
   await app.set({ "Missing fraction": 0.47 });
@@ -42,7 +42,7 @@ test("a setting out of range blocks the run and says why", async ({ app, page })
 for (const backend of ["Processor (CPU)", "Graphics card (WebGPU)"]) {
   test(`a run on the ${backend} shows its progress and can be cancelled`, async ({ app, page }) => {
     await app.loadFixtures();
-    await app.set({ ...SHORT_RUN, "Train on": backend, "Pre-training epochs": 1, "Adversarial iterations": 1e6 });
+    await app.set({ ...SHORT_RUN, "Compute on": backend, "Pre-training epochs": 1, "Adversarial iterations": 1e6 });
     await app.button("Run").click();
     await expect(page.getByRole("status")).toHaveText("Adapting to the slide");
     await expect(page.locator(".time-left")).toHaveText(/left$/);
@@ -71,9 +71,9 @@ test("a worker that ignores Cancel is replaced", async ({ app, page }) => {
 test("without WebGPU the run goes to the CPU and says so", async ({ app }) => {
   await app.loadFixtures();
   await (await app.worker()).evaluate("void delete WorkerNavigator.prototype.gpu");
-  await app.set({ ...SHORT_RUN, "Train on": "Graphics card (WebGPU)" });
+  await app.set({ "Compute on": "Graphics card (WebGPU)" });
   await app.run();
-  await expect(app.result).toContainText("Training on the CPU: no WebGPU device is available.");
+  await expect(app.result).toContainText("Computing on the CPU: no WebGPU device is available.");
 });
 
 test("a lost GPU hands over to the CPU and says so", async ({ app }) => {
@@ -88,14 +88,13 @@ test("a lost GPU hands over to the CPU and says so", async ({ app }) => {
       return createCommandEncoder.apply(this, rest);
     };
   }`);
-  await app.set({ ...SHORT_RUN, "Train on": "Graphics card (WebGPU)" });
+  await app.set({ ...SHORT_RUN, "Missing fraction": 0.25, "Compute on": "Graphics card (WebGPU)" });
   await app.run();
-  await expect(app.result).toContainText(/Trained on the CPU.*Training started again on the CPU: the GPU was lost/);
+  await expect(app.result).toContainText(/Trained on the CPU.*The fit started again on the CPU: the GPU was lost/);
 });
 
 test("a crash of the worker keeps the inputs and the last result", async ({ app, page }) => {
   await app.loadFixtures();
-  await app.set(SHORT_RUN);
   await app.run();
   const before = await app.fractions();
   await (await app.worker()).evaluate("void (self.onmessage = () => { throw new Error('on purpose'); })");

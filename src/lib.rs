@@ -1,13 +1,14 @@
 //! Unblend's engine: which cells make up a tissue.
 //!
-//! Imports point one way: `ui`, [`jobs`], [`plot`] and [`formats`], [`spatial`], [`nn`] and
-//! [`stats`], [`compute`], [`data`].
+//! Imports point one way: `ui`, [`jobs`], [`plot`] and [`formats`], [`evaluate`], [`spatial`],
+//! [`nn`] and [`stats`], [`compute`], [`data`].
 
 // Jobs stay on one thread, so their futures need not be `Send`.
 #![allow(async_fn_in_trait)]
 
 pub mod compute;
 pub mod data;
+pub mod evaluate;
 pub mod formats;
 pub mod jobs;
 pub mod nn;

@@ -130,3 +130,108 @@ fn inspect_describes_the_matrix_as_it_is_stored() {
     });
     expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(got[key], *value, "{key}"));
 }
+
+/// With every default, and so with `auto`. Paths are relative to the fixtures.
+fn plain(arguments: &str, out: &Path) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_unblend"));
+    command.current_dir(input("")).args(["spatial", "--reference", "reference.h5ad", "--backend", "cpu", "--out"]);
+    command.arg(out).args(arguments.split_whitespace()).output().unwrap()
+}
+
+#[track_caller]
+fn succeeds(arguments: &str, out: &Path) -> String {
+    let output = plain(arguments, out);
+    assert!(output.status.success(), "{}", said(&output));
+    said(&output)
+}
+
+fn text_in(folder: &Path, name: &str) -> String {
+    std::fs::read_to_string(folder.join(name)).unwrap()
+}
+
+#[test]
+fn auto_is_the_default_until_a_networks_setting_is_given() {
+    let out = tempfile::tempdir().unwrap();
+    for (options, method) in [("", "auto"), ("--iterations 1 --pseudospots 100 --hidden-units 8", "spseudomap")] {
+        succeeds(&format!("--slide visium {options}"), out.path());
+        assert_says(&text_in(out.path(), "run.json"), &format!("\"method\": \"{method}\""));
+        assert_eq!(out.path().join("intervals.csv").exists(), method == "auto");
+        assert!(!out.path().join("evaluation").exists());
+    }
+}
+
+#[test]
+fn several_slides_get_a_folder_each_and_a_bad_one_costs_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let (out, alone) = (folder.path().join("all"), folder.path().join("alone"));
+    let output = plain("--slides h5ad/nan.h5ad visium nowhere h5ad/two_sections.h5ad --evaluate correlation", &out);
+    assert_eq!(output.status.code(), Some(1));
+    assert_says(&said(&output), "It lacks the slide nan, the slide nowhere.");
+    let top = [
+        ".unblend-files",
+        "comparison.csv",
+        "comparison_spread.csv",
+        "figures",
+        "first",
+        "run.json",
+        "second",
+        "visium",
+    ];
+    assert_eq!(names_in(&out), top);
+    assert_says(&text_in(&out, "run.json"), "cannot be a count");
+    assert!(["figures/comparison.png", "second/evaluation/correlation.svg"].iter().all(|name| out.join(name).exists()));
+    assert_eq!(text_in(&out, "comparison.csv").lines().count(), 6);
+
+    succeeds("--slide h5ad/two_sections.h5ad --slide-section second", &alone);
+    assert_eq!(text_in(&out, "second/fractions.csv"), text_in(&alone, "fractions.csv"));
+    assert_says(&said(&plain("--slide h5ad/two_sections.h5ad", &alone)), "give --slides in place of --slide");
+
+    // A later result takes the place of all of the earlier one, but not of the user's own files.
+    std::fs::write(out.join("first/notes.md"), "mine").unwrap();
+    succeeds("--slide tables/slide.tsv.gz tables/positions.csv", &out);
+    assert!(out.join("fractions.csv").exists() && !out.join("second").exists() && !out.join("comparison.csv").exists());
+    assert_eq!(names_in(&out.join("first")), ["notes.md"]);
+}
+
+const WITH_REGIONS: &str = "--slide visium --keep-types sorted_types.txt --regions ../evaluation/regions.csv";
+
+#[test]
+fn every_evaluation_gives_a_table_a_figure_and_its_words() {
+    let out = tempfile::tempdir().unwrap();
+    let sweep = "--method auto --pseudospots 200 --iterations 2 --batch-size 40 --hidden-units 16 --sweep-markers 10";
+    let said =
+        succeeds(&format!("{WITH_REGIONS} --expected-regions ../evaluation/expected_regions.csv {sweep}"), out.path());
+    assert_says(&said, "The regions are those of \"region\": arm, bend, corner, foot.");
+    let written = names_in(&out.path().join("evaluation"));
+    for name in ["correlation", "fractions_by_region", "auroc_by_region", "roc", "absent_markers", "agreement", "sweep"]
+    {
+        for ending in ["csv", "svg", "png", "txt"] {
+            assert!(written.contains(&format!("{name}.{ending}")), "{name}.{ending}");
+        }
+    }
+    assert_says(&text_in(out.path(), "evaluation/roc.csv"), "\nT cell,arm;bend,");
+    assert_eq!(text_in(out.path(), "evaluation/sweep.csv").lines().count(), 3);
+}
+
+#[test]
+fn an_evaluation_that_cannot_work_is_refused_before_the_run_or_keeps_the_map() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("result");
+    for (arguments, message) in [
+        ("--slide visium --evaluate regions", "The slide has no column of regions"),
+        ("--slide visium --evaluate roc", "ROC curves need --expected-regions"),
+        ("--slide visium --evaluate agreement", "No type is absent"),
+        ("--slide visium --sweep-missing-sd 0.1,7", "must be a number from 0 to 1"),
+        ("--slide visium --full-reference two_genomes_v3.h5", "Add --full-genome with one of"),
+        (&format!("{WITH_REGIONS} --region-column layer"), "called \"layer\". Its columns are: region."),
+        ("--slides visium slide.loom --regions ../evaluation/regions.csv", "cannot serve several slides"),
+    ] {
+        let output = plain(arguments, &out);
+        assert_says(&said(&output), message);
+        assert!(output.status.code() == Some(1) && !out.exists(), "{arguments}");
+    }
+    let output = plain("--slide visium --full-reference r/sce.rds --evaluate correlation,markers", &out);
+    assert_says(&said(&output), "It lacks the evaluation \"markers\".");
+    assert_eq!(output.status.code(), Some(1));
+    assert!(out.join("fractions.csv").exists() && out.join("evaluation/correlation.csv").exists());
+}

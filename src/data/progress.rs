@@ -13,6 +13,8 @@ pub enum Stage {
     Adversarial,
     Predicting,
     Checksums,
+    Evaluating,
+    Sweeping,
 }
 
 impl Stage {
@@ -27,6 +29,8 @@ impl Stage {
             Self::Adversarial => "Adapting to the slide",
             Self::Predicting => "Estimating every spot",
             Self::Checksums => "Recording the inputs' checksums",
+            Self::Evaluating => "Evaluating the map",
+            Self::Sweeping => "Running spSeudoMap with each setting",
         }
     }
 }

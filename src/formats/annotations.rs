@@ -173,6 +173,17 @@ impl Annotations {
         }
     }
 
+    pub(super) fn merge_spellings(&mut self, notes: &mut Vec<String>) {
+        for column in &mut self.columns {
+            let changes =
+                column.labels.merge_spellings().into_iter().map(|[from, into]| format!("\"{from}\" as \"{into}\""));
+            let (name, changes) = (text::excerpt(&column.name), text::some_of(changes, 3));
+            notes.extend(
+                (!changes.is_empty()).then(|| format!("In {name}, other spellings count as one label: {changes}.")),
+            );
+        }
+    }
+
     pub fn labels(&self, name: &str) -> Option<&Labels> {
         self.columns.iter().find(|column| column.name == name).map(|column| &column.labels)
     }

@@ -96,14 +96,7 @@ impl Dataset {
         let values = sample.kind();
         let scale = choose_scale(&sample, &mut chooser, &mut notes)?;
         make_distinct(&mut cells, &mut notes);
-        for column in &mut annotations.columns {
-            let changes =
-                column.labels.merge_spellings().into_iter().map(|[from, into]| format!("\"{from}\" as \"{into}\""));
-            let (name, changes) = (text::excerpt(&column.name), text::some_of(changes, 3));
-            notes.extend(
-                (!changes.is_empty()).then(|| format!("In {name}, other spellings count as one label: {changes}.")),
-            );
-        }
+        annotations.merge_spellings(&mut notes);
         Ok(Self {
             name: file.path.clone(),
             format,

@@ -30,6 +30,7 @@ mod source;
 mod table;
 mod tenx_h5;
 mod values;
+mod zip_output;
 
 pub use annotations::{ALL_SECTIONS, Annotations, LabelColumn};
 pub use choices::{Answers, Choice, Topic};
@@ -42,4 +43,6 @@ pub use h5ad_output::H5adOutput;
 pub use matrix::Triplet;
 pub use opening::{open, sample_names};
 pub use source::{Bytes, InputFile};
+pub use table::regions::{read_expected, read_spot_labels};
 pub use values::ValueKind;
+pub use zip_output::zip;

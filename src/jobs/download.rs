@@ -22,7 +22,7 @@ pub const OUTPUT_NAMES: [&str; 11] = [
     "comparison_spread.csv",
     "run.json",
 ];
-const OUTPUT_FOLDERS: [&str; 2] = ["evaluation/", "figures/"];
+pub(super) const OUTPUT_FOLDERS: [&str; 2] = ["evaluation/", "figures/"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Download {

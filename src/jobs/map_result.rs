@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{Download, Input, SpatialRequest, packed};
+use super::{Download, Input, SpatialRequest, SpotColumn, packed};
 use crate::data::{OTHERS, Positions, TissueImage};
 use crate::spatial::{OthersGene, OthersPart, Settings, Shares};
 use crate::stats::Spread;
@@ -46,6 +46,12 @@ pub struct MapResult {
     pub parts: Vec<PartOfOthers>,
     /// The one that spSeudoMap used, whether given or estimated.
     pub missing_fraction: Option<f64>,
+    /// How many markers of the absent types an evaluation scores, unless the user says.
+    pub markers_to_score: usize,
+    /// Whether the reference has types that were not kept.
+    pub leaves_types_out: bool,
+    /// The slide's columns that could be regions.
+    pub columns: Vec<SpotColumn>,
     /// All the slide's genes, sorted without regard to case.
     pub genes: Vec<String>,
     /// Empty if the slide has none.

@@ -6,7 +6,9 @@
 
 mod assign;
 mod check;
+mod comparison;
 mod download;
+mod evaluation;
 mod held;
 mod inspect;
 mod load;
@@ -16,21 +18,27 @@ mod outputs;
 mod packed;
 mod plan;
 mod protocol;
+mod report;
 mod reporter;
 mod session;
 mod setup;
 mod slides;
 mod spatial;
+mod spot_columns;
 #[cfg(all(feature = "worker", target_arch = "wasm32"))]
 pub mod worker;
 
 pub use assign::Target;
 pub use check::{Column, Overlap, Pairing, Preview, SlidePreview, Summary};
+pub use comparison::{SlideResult, compare, list_of_slides, slide_folders, zip_slides};
 pub use download::{Download, MANIFEST, OUTPUT_NAMES, without_results};
+pub use evaluation::{EvaluationRequest, ExpectedRegions, FullReference, Question};
 pub use inspect::Inspection;
 pub use map_result::{MapResult, PartOfOthers};
 pub use protocol::{Event, FromWorker, JobError, Progress, Reply, Request};
+pub use report::{Figure, Report};
 pub use reporter::Host;
 pub use session::Session;
 pub use setup::{Input, Role, Setup, Source};
 pub use spatial::{BackendChoice, SpatialRequest};
+pub use spot_columns::{SpotColumn, SpotTable};

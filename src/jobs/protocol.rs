@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Input, MapResult, Preview, Role, Setup, SpatialRequest, Target, packed};
+use super::{
+    EvaluationRequest, Input, MapResult, Preview, Report, Role, Setup, SpatialRequest, SpotTable, Target, packed,
+};
 use crate::data::{Cancelled, LossPoint, Stage};
+use crate::evaluate::{EvaluationError, Expectation};
 use crate::formats::{Choice, ReadError};
 use crate::spatial::{Settings, SettingsError, SpatialError};
 
@@ -26,6 +29,14 @@ pub enum Request {
         of: Box<SpatialRequest>,
         name: String,
     },
+    /// Joins one of the session's files to the spots of the slide that an earlier request mapped.
+    SpotTable {
+        of: Box<SpatialRequest>,
+        file: usize,
+    },
+    /// Reads one of the session's files as types and their expected regions.
+    Expected(usize),
+    Evaluate(Box<EvaluationRequest>),
     /// Stops the request in hand. It has no reply of its own.
     Cancel,
 }
@@ -42,6 +53,9 @@ pub enum Reply {
     Settings(Box<Settings>),
     Mapped(Box<MapResult>),
     Gene(#[serde(with = "packed")] Vec<f32>),
+    SpotTable(SpotTable),
+    Expected(Vec<Expectation>),
+    Evaluated(Box<Report>),
     Failed(String),
     Cancelled,
 }
@@ -85,6 +99,8 @@ pub enum JobError {
     #[error(transparent)]
     Spatial(SpatialError),
     #[error(transparent)]
+    Evaluation(EvaluationError),
+    #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
 
@@ -93,6 +109,15 @@ impl From<SpatialError> for JobError {
         match error {
             SpatialError::Cancelled(cancelled) => cancelled.into(),
             error => Self::Spatial(error),
+        }
+    }
+}
+
+impl From<EvaluationError> for JobError {
+    fn from(error: EvaluationError) -> Self {
+        match error {
+            EvaluationError::Cancelled(cancelled) => cancelled.into(),
+            error => Self::Evaluation(error),
         }
     }
 }

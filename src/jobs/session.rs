@@ -39,6 +39,10 @@ impl Session {
         (first..self.files.len()).collect()
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| file.path.as_str())
+    }
+
     pub async fn answer(&mut self, request: Request, host: &impl Host) -> Reply {
         let reply = match request {
             Request::Add { setup, files, target } => self.assign(setup, &files, target, host).await,
@@ -47,6 +51,11 @@ impl Session {
             Request::ExampleSettings => Ok(Reply::Settings(Example::simulate().settings().into())),
             Request::Spatial(request) => self.spatial(&request, host).await.map(|map| Reply::Mapped(map.into())),
             Request::Gene { of, name } => self.gene(&of, &name, host).await.map(Reply::Gene),
+            Request::SpotTable { of, file } => self.spot_table(&of, file, host).await.map(Reply::SpotTable),
+            Request::Expected(file) => {
+                formats::read_expected(&self.files[file]).map(Reply::Expected).map_err(Into::into)
+            }
+            Request::Evaluate(request) => self.evaluate(*request, host).await.map(|made| Reply::Evaluated(made.into())),
             Request::Cancel => Ok(Reply::Cancelled),
         };
         reply.unwrap_or_else(|error| match error {
@@ -112,7 +121,8 @@ fn example(role: Role) -> Dataset {
         Role::Slide => {
             let (size, rgb) = Example::picture();
             let image = image::encode(size, &rgb, 1.0).expect("the picture has every pixel");
-            Dataset::simulated("Simulated tumour section", spots, genes, spot_counts).with_positions(positions, image)
+            let slide = Dataset::simulated("Simulated tumour section", spots, genes, spot_counts);
+            slide.with_labels("region", &Example::regions(&positions)).with_positions(positions, image)
         }
     }
 }

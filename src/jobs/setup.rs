@@ -50,7 +50,7 @@ impl Input {
     }
 
     /// As do the sections of one file.
-    pub(super) fn shares_matrix_with(&self, other: &Self) -> bool {
+    pub fn shares_matrix_with(&self, other: &Self) -> bool {
         let agree = |topic| self.answers.get(topic) == other.answers.get(topic);
         self.source == other.source && [Topic::Sample, Topic::Part].iter().all(agree)
     }

@@ -7,12 +7,15 @@ use super::map_result::{MapResult, PartOfOthers, by_type};
 use super::outputs::{self, Record, SpotDetails};
 use super::plan::{ReferencePlan, SlidePlan};
 use super::reporter::Reporter;
-use super::{Host, Input, JobError, Session, Setup};
+use super::{Host, Input, JobError, Session, Setup, SpotColumn};
 use crate::compute::{Cpu, Gpu};
-use crate::data::{Counts, Fractions, Monitor, Positions, Silent, Stage, Unfitted, genes, text};
+use crate::data::{Counts, Fractions, Monitor, OTHERS, Positions, Silent, Stage, Unfitted, genes, text};
 use crate::formats::{ALL_SECTIONS, Topic};
 use crate::spatial::{CheckedSettings, Detail, Device, Example, OthersPart, Settings, SlideMap, map_slide};
 use crate::stats::{self, Spread};
+
+/// Markers of the absent types that an evaluation scores, where the method has no number of its own.
+const USUAL_MARKERS: usize = 100;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -84,6 +87,11 @@ impl Session {
         let notes = monitor.notes.take();
         let record = Record { request, reference: &reference, slide: &slide, map: &map, checksums, notes: &notes };
         let downloads = outputs::write(&record, &spots);
+        let of_others = map.genes.iter().filter(|gene| gene.marks == [OTHERS]).count();
+        let markers_to_score = if map.presumed.is_some() { of_others } else { USUAL_MARKERS };
+        let (kept, listed) = (request.setup.keep_types.as_ref(), reference.column.labels.names());
+        let columns =
+            slide.dataset.annotations.columns.iter().filter_map(|column| SpotColumn::of(column, &slide.spots));
         let SlideMap { fractions, detail, .. } = map;
         let truth = truth(request, &fractions.types);
         let spreads = fractions.values.columns().into_iter().map(|column| Spread::of(column.iter().copied()));
@@ -109,6 +117,9 @@ impl Session {
             others_genes,
             parts: parts.into_iter().enumerate().map(|(index, part)| PartOfOthers::new(index, part)).collect(),
             missing_fraction: map.missing_fraction,
+            markers_to_score,
+            leaves_types_out: kept.is_some_and(|kept| !listed.iter().all(|name| kept.contains(name))),
+            columns: columns.collect(),
             genes,
             positions: spots.iter().filter(|_| has_positions).map(|spot| spot.position).collect(),
             image: slide.dataset.image.clone(),

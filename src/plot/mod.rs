@@ -1,5 +1,6 @@
 //! Figures: maps of spots, and the loss curve.
 
+pub mod charts;
 mod export;
 mod loss_curve;
 #[cfg(not(target_arch = "wasm32"))]

@@ -148,6 +148,19 @@ impl Example {
         all_simulated.then(|| Fractions { types: types.to_vec(), values })
     }
 
+    /// The part of the tissue that each position lies in, as a pathologist would outline it.
+    pub fn regions(positions: &Positions) -> Labels {
+        let region = |&at: &[f32; 2]| match abundance(at) {
+            [b, ..] if b > 2.0 => "Follicle",
+            [_, macrophage, ..] if macrophage > 2.2 => "Necrosis",
+            [_, _, nk, ..] if nk > 0.85 => "Infiltrate",
+            [.., t, _, _] if t > 1.3 => "Margin",
+            [.., tumour, _] if tumour > 1.1 => "Tumour nest",
+            _ => "Stroma",
+        };
+        Labels::collect(positions.iter().map(region).map(Some)).expect("there are six regions")
+    }
+
     /// A picture in the colours of an H&E stain, as `[width, height]` and RGB bytes.
     pub fn picture() -> ([usize; 2], Vec<u8>) {
         let rng = &mut ChaCha8Rng::seed_from_u64(7);

@@ -1,13 +1,19 @@
 //! Statistics that more than one workflow can use.
 
 mod likeness;
+mod markers;
 mod module_score;
+mod ranks;
+mod roc;
 mod spread;
 mod summary;
 mod wilcoxon;
 
 pub use likeness::TypeMoments;
+pub use markers::{Marker, markers_by_fold};
 pub use module_score::module_score;
+pub use ranks::{ranks, spearman};
+pub use roc::{Roc, RocPoint};
 pub use spread::Spread;
 pub use summary::{mean, mean_and_sd, pearson};
 pub use wilcoxon::rank_sum_scores;

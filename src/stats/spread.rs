@@ -31,4 +31,8 @@ impl Spread {
         let percentiles = Self::PERCENTS.map(|percent| percentile(percent).unwrap_or(f32::NAN));
         Self { count: values.len(), mean: mean as f32, sd: sd as f32, percentiles }
     }
+
+    pub fn median(&self) -> f32 {
+        self.percentiles[2]
+    }
 }

@@ -1,28 +1,13 @@
 //! Step 1: the drop zone, and a card for each input with what was read from it.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
-use web_sys::{DragEvent, HtmlInputElement};
 
+use super::pickers::{FileButton, FileZone, Picks};
 use super::slide_list::SlideList;
 use super::state::State;
-use super::{browser, dropped, note_list, run};
+use super::{note_list, run};
 use crate::formats::{Choice, Topic};
 use crate::jobs::{Role, Summary, Target};
-
-pub fn take_drop(state: State, event: &DragEvent, target: Target) {
-    event.prevent_default();
-    event.stop_propagation();
-    let files = dropped::dropped(event);
-    spawn_local(async move {
-        match files.await {
-            Ok(files) => state.add_files(files, target),
-            Err(error) => {
-                state.problems.set(vec![format!("The drop could not be read: {}.", browser::describe(&error))])
-            }
-        }
-    });
-}
 
 #[component]
 pub fn Inputs() -> impl IntoView {
@@ -73,34 +58,18 @@ pub fn Inputs() -> impl IntoView {
 #[component]
 pub fn Zone(target: Target, class: &'static str, #[prop(into)] label: String, children: Children) -> impl IntoView {
     let state = State::current();
-    let hovered = RwSignal::new(false);
-    let take = move |event| {
-        hovered.set(false);
-        take_drop(state, &event, target);
-    };
-    view! {
-        <div class=class class:hovered=hovered role="group" aria-label=label
-            on:dragover=move |_| hovered.set(true) on:dragleave=move |_| hovered.set(false) on:drop=take>
-            {children()}
-        </div>
-    }
+    view! { <FileZone take=move |files| state.add_files(files, target) class label children/> }
 }
 
 #[component]
 pub fn Pickers(target: Target) -> impl IntoView {
     let state = State::current();
-    let take = move |event: web_sys::Event| {
-        let input: HtmlInputElement = event_target(&event);
-        state.add_files(input.files().map(|list| dropped::picked(&list)).unwrap_or_default(), target);
-        // Picking the same file again should count as a change.
-        input.set_value("");
-    };
-    let folder = view! { <input type="file" on:change=take/> }.attr("webkitdirectory", true);
+    let take = move |files| state.add_files(files, target);
     let titles =
         if target == Target::MoreSlides { ["Add files", "Add a folder"] } else { ["Choose files", "Choose a folder"] };
     view! {
-        <label class="button">{titles[0]} <input type="file" multiple on:change=take/></label>
-        <label class="button">{titles[1]} {folder}</label>
+        <FileButton take title=titles[0] picks=Picks::Files/>
+        <FileButton take title=titles[1] picks=Picks::Folder/>
     }
 }
 

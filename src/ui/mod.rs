@@ -4,9 +4,12 @@ pub mod browser;
 mod cell_types;
 mod dropped;
 mod engine;
+mod evaluation;
 mod inputs;
 mod map_canvas;
 mod outcome;
+mod pickers;
+mod report;
 mod results;
 mod run;
 mod settings;
@@ -25,9 +28,11 @@ pub fn App() -> impl IntoView {
     provide_context(state);
     // Left alone, the browser would open a file dropped beside the zones in place of the page.
     window_event_listener(ev::dragover, |event| event.prevent_default());
-    window_event_listener(ev::drop, move |event| inputs::take_drop(state, &event, Target::Anywhere));
+    window_event_listener(ev::drop, move |event| {
+        pickers::take_drop(state, &event, move |files| state.add_files(files, Target::Anywhere));
+    });
     window_event_listener(ev::beforeunload, move |event| {
-        if state.running.get_untracked() {
+        if state.running.get_untracked() || state.evaluating.get_untracked() > 0 {
             event.prevent_default();
         }
     });

@@ -12,6 +12,7 @@ pub fn Run() -> impl IntoView {
     let state = State::current();
     let why_not = move || match state.invalid.read().values().next() {
         Some(error) => Some(error.clone()),
+        None if state.evaluating.get() > 0 => Some("An evaluation is under way.".into()),
         None => state
             .preview
             .read()

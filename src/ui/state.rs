@@ -11,8 +11,8 @@ use super::dropped::Dropped;
 use super::engine::Engine;
 use crate::data::{LossPoint, Region};
 use crate::jobs::{
-    BackendChoice, Event, FromWorker, Input, MapResult, Preview, Progress, Reply, Request, Role, Setup, SpatialRequest,
-    Target,
+    BackendChoice, Event, FromWorker, Input, MapResult, Preview, Progress, Reply, Request, Role, Setup, SlideResult,
+    SpatialRequest, Target,
 };
 use crate::spatial::Settings;
 
@@ -32,6 +32,8 @@ pub struct State {
     pub invalid: RwSignal<BTreeMap<&'static str, String>>,
     pub backend: RwSignal<BackendChoice>,
     pub running: RwSignal<bool>,
+    /// Requests about a finished map that have no reply yet.
+    pub evaluating: RwSignal<usize>,
     pub progress: RwSignal<Option<Progress>>,
     pub losses: RwSignal<Vec<LossPoint>>,
     pub notes: RwSignal<Vec<String>>,
@@ -44,13 +46,6 @@ pub struct State {
     pub results: RwSignal<Vec<SlideResult>>,
     /// The regions that the user drew, by slide. They outlive a new run on that slide.
     regions: RwSignal<BTreeMap<Input, Vec<Region>>>,
-}
-
-#[derive(Clone)]
-pub struct SlideResult {
-    pub title: String,
-    /// The map, or why there is none.
-    pub outcome: Result<Arc<MapResult>, String>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -72,6 +67,7 @@ impl State {
             invalid: RwSignal::default(),
             backend: RwSignal::default(),
             running: RwSignal::default(),
+            evaluating: RwSignal::default(),
             progress: RwSignal::default(),
             losses: RwSignal::default(),
             notes: RwSignal::default(),
@@ -221,7 +217,7 @@ impl State {
     }
 
     pub fn can_run(self) -> bool {
-        let is_checked = self.preview.read().pairing.is_some() && self.pending.get() == 0;
+        let is_checked = self.preview.read().pairing.is_some() && self.pending.get() + self.evaluating.get() == 0;
         is_checked && self.invalid.read().is_empty() && self.mismatch().is_none()
     }
 
@@ -267,6 +263,25 @@ impl State {
             Reply::Mapped(result) => Ok(result.into()),
             Reply::Failed(cause) => Err(cause),
             _ => Err("The run was cancelled before this slide was mapped.".into()),
+        }
+    }
+
+    /// Returns the places by which requests name these files. They become no input of a run.
+    pub fn register(self, files: Dropped) -> Vec<usize> {
+        self.engine().add_files(files)
+    }
+
+    /// Asks about a finished map. No run starts from this call until the reply has come.
+    pub fn consult(self, request: Request) -> impl Future<Output = Reply> {
+        *self.evaluating.write() += 1;
+        async move {
+            let start = || {
+                self.progress.set(None);
+                request
+            };
+            let reply = self.engine().ask(start).await;
+            *self.evaluating.write() -= 1;
+            reply
         }
     }
 

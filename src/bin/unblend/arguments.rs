@@ -9,6 +9,8 @@ use unblend::formats::{Answers, Topic};
 use unblend::jobs::BackendChoice;
 use unblend::spatial::{KNOBS, Knob, Method, Preset, Settings, SettingsError};
 
+use crate::evaluation_options::EvaluationOptions;
+
 /// Find out which cells make up a tissue.
 #[derive(Parser)]
 #[command(name = "unblend", version)]
@@ -51,8 +53,12 @@ pub struct Spatial {
     #[arg(long, required = true, num_args = 1.., value_name = "PATH")]
     pub reference: Vec<PathBuf>,
     /// The spots: a file or folder, and any that go with it
-    #[arg(long, required = true, num_args = 1.., value_name = "PATH")]
+    #[arg(long, required_unless_present = "slides", num_args = 1.., value_name = "PATH")]
     pub slide: Vec<PathBuf>,
+    /// Several slides to map and compare: a file or folder for each. One that holds several samples or sections
+    /// gives a slide for each
+    #[arg(long, conflicts_with = "slide", num_args = 1.., value_name = "PATH")]
+    pub slides: Vec<PathBuf>,
     /// The folder for the result
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
@@ -84,6 +90,8 @@ pub struct Spatial {
     pub reference_answers: AnswerOptions<1>,
     #[command(flatten)]
     pub slide_answers: AnswerOptions<2>,
+    #[command(flatten)]
+    pub evaluations: EvaluationOptions,
 }
 
 impl Spatial {
@@ -176,7 +184,7 @@ generated_options!(impl<const PREFIX> for AnswerOptions<PREFIX>);
 
 impl<const PREFIX: usize> AnswerOptions<PREFIX> {
     fn name(topic: Topic) -> String {
-        format!("{}{}", ["", "reference-", "slide-"][PREFIX], topic.wording().key)
+        format!("{}{}", ["", "reference-", "slide-", "full-"][PREFIX], topic.wording().key)
     }
 
     fn options() -> impl Iterator<Item = Arg> {

@@ -1,11 +1,12 @@
 //! The progress bar, and the check as text.
 
+use std::error::Error;
 use std::io::Write;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use unblend::data::{Cancelled, Stage, text};
-use unblend::formats::InputFile;
-use unblend::jobs::{Event, Host, Inspection, Pairing, Role, Summary};
+use unblend::formats::{Choice, InputFile, Topic};
+use unblend::jobs::{Event, Host, Inspection, JobError, Pairing, Report, Role, SlidePreview, Summary};
 
 const BAR_STEPS: u64 = 1_000;
 
@@ -21,6 +22,17 @@ impl Terminal {
     pub fn say(&self, message: &str) {
         // A closed pipe is no reason to lose the run.
         self.0.suspend(|| drop(writeln!(std::io::stderr(), "{}", printable(message))));
+    }
+
+    /// Says what went wrong, and which option would mend it.
+    pub fn fail(&self, error: &(dyn Error + 'static)) {
+        self.say(&format!("error: {error}"));
+        if let Some(JobError::OpenChoice { role, choice, .. }) = error.downcast_ref() {
+            self.say(&advice(role.key(), choice));
+            if *role == Role::Slide && [Topic::Sample, Topic::Section].contains(&choice.topic) {
+                self.say("To map each of them, give --slides in place of --slide.");
+            }
+        }
     }
 
     /// Moves the bar while the file is being opened.
@@ -64,6 +76,27 @@ fn printable(message: &str) -> String {
 
 fn with_details(heading: String, details: impl IntoIterator<Item = String>) -> String {
     details.into_iter().fold(heading, |text, detail| text + "\n  " + &detail)
+}
+
+/// `input` is how the options of one input start.
+pub fn advice(input: &str, choice: &Choice) -> String {
+    format!("Add --{input}-{} with one of: {}", choice.topic.wording().key, text::some_of(&choice.options, 20))
+}
+
+/// One of `count` slides.
+pub fn slide(slide: &SlidePreview, place: usize, count: usize) -> String {
+    let read = slide.summary.iter().flat_map(|summary| {
+        let facts = format!("{}: {}", summary.name, summary.facts(Some(Role::Slide)).join(", "));
+        [facts].into_iter().chain(summary.notes.iter().cloned())
+    });
+    let paired = slide.overlap.iter().flat_map(|overlap| {
+        [text::count(overlap.shared_genes, "shared gene")].into_iter().chain(overlap.notes.iter().cloned())
+    });
+    with_details(format!("\nSlide {} of {count}: {}", place + 1, slide.title), read.chain(paired))
+}
+
+pub fn report(report: &Report) -> String {
+    with_details(report.title.clone(), [&report.finding, &report.reading].into_iter().chain(&report.notes).cloned())
 }
 
 pub fn summary(summary: &Summary, role: Option<Role>) -> String {

@@ -4,6 +4,7 @@ pub(super) mod counts;
 mod layout;
 mod numbers;
 mod parquet;
+pub(super) mod regions;
 pub(super) mod side;
 mod workbook;
 

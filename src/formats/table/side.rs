@@ -50,7 +50,7 @@ pub(in crate::formats) struct Joined {
     header: Vec<String>,
     key: usize,
     rows: Vec<Option<StringRecord>>,
-    unmatched: usize,
+    pub unmatched: usize,
     first_names: String,
 }
 
@@ -137,6 +137,13 @@ impl Joined {
         self.header.iter().enumerate().filter(|&(column, name)| column != self.key && !name.is_empty())
     }
 
+    /// Each column's name, and for each cell its text and line.
+    pub fn fields(&self) -> impl Iterator<Item = (&String, impl Iterator<Item = Option<(&str, u64)>> + Clone)> {
+        self.columns().map(|(column, name)| {
+            (name, self.rows.iter().map(move |row| row.as_ref().map(|row| (field(row, column), line(row)))))
+        })
+    }
+
     pub fn matched(&self) -> usize {
         self.rows.iter().flatten().count()
     }
@@ -154,10 +161,7 @@ impl Joined {
     }
 
     pub fn add_to(&self, contents: &mut Contents, file: &InputFile) -> Result<(), Problem> {
-        for (column, name) in self.columns() {
-            let fields = self.rows.iter().map(|row| row.as_ref().map(|row| (field(row, column), line(row))));
-            add_column(&mut contents.annotations, name, fields)?;
-        }
+        self.fields().try_for_each(|(name, fields)| add_column(&mut contents.annotations, name, fields))?;
         let is_visium = self.header.iter().any(|name| name == VISIUM_COLUMNS[1]);
         if self.has_positions() {
             if !contents.annotations.take_positions_from_columns() {

@@ -1,0 +1,140 @@
+//! `unblend spatial`: one slide or several, each with its evaluations.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use unblend::data::text;
+use unblend::formats;
+use unblend::jobs::{
+    Download, JobError, MapResult, Preview, Role, Session, Setup, SlideResult, SpatialRequest, compare, list_of_slides,
+    slide_folders,
+};
+
+use crate::arguments::Spatial;
+use crate::destination::Destination;
+use crate::evaluations::{Evaluations, report_files};
+use crate::terminal::{self, Terminal};
+use crate::{Outcome, files, input};
+
+struct Run<'a> {
+    terminal: &'a Terminal,
+    session: Session,
+    /// For the first slide.
+    request: SpatialRequest,
+    evaluations: Evaluations,
+    /// The slides and evaluations that failed while the rest went on.
+    failures: Vec<String>,
+}
+
+pub async fn spatial(arguments: &Spatial, terminal: &Terminal) -> Outcome {
+    let (settings, mut session) = (arguments.settings()?, Session::default());
+    let (mut setup, unreadable) = setup(arguments, &mut session, terminal)?;
+    let evaluations = Evaluations::read(&arguments.evaluations, &settings, &mut session, terminal)?;
+    let destination = Destination::check(&arguments.out, session.paths().map(Path::new))?;
+    let is_list = !arguments.slides.is_empty();
+    if is_list {
+        setup.slides = session.split_slides(&setup, terminal).await?;
+    }
+    let preview = session.check(&setup, terminal).await?;
+    say_check(&preview, is_list, terminal);
+    let request = SpatialRequest { setup, slide: 0, settings, backend: arguments.backend };
+    evaluations.check(&mut session, &request, &preview, terminal).await?;
+
+    let mut run = Run { terminal, session, request, evaluations, failures: Vec::new() };
+    let files = if is_list { run.map_each(preview, unreadable).await? } else { run.map(0, "").await?.1 };
+    destination.write(&files)?;
+    terminal.say(&format!("The result is in {}.", arguments.out.display()));
+    match &run.failures[..] {
+        [] => Ok(()),
+        failures => Err(format!("It lacks {}. The reasons are above.", text::some_of(failures, 10)).into()),
+    }
+}
+
+/// With the paths of `--slides` that could not be read.
+fn setup(arguments: &Spatial, session: &mut Session, terminal: &Terminal) -> Outcome<(Setup, Vec<SlideResult>)> {
+    let reference = input(session, files(&arguments.reference, terminal)?, &arguments.reference_answers.0);
+    let mut setup = Setup { reference: Some(reference), label: arguments.label.clone(), ..Setup::default() };
+    if let Some(path) = &arguments.keep_types {
+        setup.keep_types = Some(formats::read_names(&formats::files_at(path)?[0])?.into_iter().collect());
+    }
+    arguments.merge.iter().cloned().for_each(|(from, into)| setup.merge(from, into));
+
+    let (answers, mut unreadable) = (&arguments.slide_answers.0, Vec::new());
+    if !arguments.slide.is_empty() {
+        setup.slides.push(input(session, files(&arguments.slide, terminal)?, answers));
+    }
+    for path in &arguments.slides {
+        match files(std::slice::from_ref(path), terminal) {
+            Ok(files) => setup.slides.push(input(session, files, answers)),
+            Err(error) => {
+                unreadable.push(SlideResult { title: path.display().to_string(), outcome: Err(error.to_string()) })
+            }
+        }
+    }
+    match unreadable.first().and_then(|slide| slide.outcome.as_ref().err()) {
+        Some(cause) if setup.slides.is_empty() => Err(cause.as_str().into()),
+        _ => Ok((setup, unreadable)),
+    }
+}
+
+fn say_check(preview: &Preview, is_list: bool, terminal: &Terminal) {
+    let slide = preview.slides.first().filter(|_| !is_list).and_then(|slide| slide.summary.as_ref());
+    for (role, summary) in Role::BOTH.into_iter().zip([preview.reference.as_ref(), slide]) {
+        summary.into_iter().for_each(|summary| terminal.say(&terminal::summary(summary, Some(role))));
+    }
+    if let Some((pairing, label)) = preview.pairing.as_ref().zip(preview.label.as_ref()) {
+        terminal.say(&terminal::pairing(pairing, label));
+    }
+}
+
+impl Run<'_> {
+    /// One slide's map and all its files. `of_slide` follows the name of anything that fails.
+    async fn map(&mut self, slide: usize, of_slide: &str) -> Outcome<(MapResult, Vec<Download>)> {
+        let request = SpatialRequest { slide, ..self.request.clone() };
+        let mut result = self.session.spatial(&request, self.terminal).await?;
+        self.terminal.say(&format!("{}\n{}", result.shares.statement(), result.timing()));
+        let mut files = std::mem::take(&mut result.downloads);
+        for (name, outcome) in self.evaluations.run(&mut self.session, &result, self.terminal).await {
+            match outcome {
+                Ok(made) => files.extend(made),
+                Err(_) => self.failures.push(format!("the evaluation \"{name}\"{of_slide}")),
+            }
+        }
+        Ok((result, files))
+    }
+
+    async fn map_each(&mut self, preview: Preview, unreadable: Vec<SlideResult>) -> Outcome<Vec<Download>> {
+        let Some(pairing) = &preview.pairing else {
+            // A fault of the reference, or else of the first slide, with the option that would mend it.
+            self.session.spatial(&self.request, self.terminal).await?;
+            return Err(preview.obstacle.unwrap_or_default().into());
+        };
+        pairing.suits(self.request.settings.method).map_err(JobError::from)?;
+        let (mut slides, mut files_by_slide, count) = (Vec::new(), Vec::new(), preview.slides.len());
+        for (place, slide) in preview.slides.iter().enumerate() {
+            self.terminal.say(&terminal::slide(slide, place, count));
+            let mapped = self.map(place, &format!(" of {}", slide.title)).await;
+            let (outcome, files) = match mapped.inspect_err(|error| self.terminal.fail(&**error)) {
+                Ok((result, files)) => (Ok(Arc::new(result)), files),
+                Err(error) => (Err(error.to_string()), Vec::new()),
+            };
+            slides.push(SlideResult { title: slide.title.clone(), outcome });
+            files_by_slide.push(files);
+        }
+        if slides.iter().all(|slide| slide.outcome.is_err()) {
+            return Err("None of the slides could be mapped.".into());
+        }
+        slides.extend(unreadable);
+        let failed = slides.iter().filter(|slide| slide.outcome.is_err());
+        self.failures.extend(failed.map(|slide| format!("the slide {}", slide.title)));
+
+        let comparison = compare(&slides);
+        self.terminal.say(&format!("\n{}", terminal::report(&comparison)));
+        let mut all = report_files(comparison, ["", "figures/"])?;
+        all.push(list_of_slides(&slides));
+        for (folder, files) in slide_folders(&slides).into_iter().zip(files_by_slide) {
+            all.extend(files.into_iter().map(|file| Download::new(format!("{folder}/{}", file.name), file.bytes)));
+        }
+        Ok(all)
+    }
+}
