@@ -21,7 +21,7 @@ test("spSeudoMap with the brain preset", async ({ app, page, browser }, info) =>
   const start = performance.now();
   await app.button("Run").click();
   // One wait inside the page, since polling from outside would take time from the run.
-  await page.waitForFunction(() => document.querySelector(".gallery, .problem"), null, { polling: 250, timeout: 0 });
+  await page.waitForFunction(() => document.querySelector(".viewer, .problem"), null, { polling: 250, timeout: 0 });
   const whole = (performance.now() - start) / 1000;
   const record = JSON.parse((await app.download("run.json")).toString());
   const longestStall = Math.max(0, ...(await stalls.jsonValue()));

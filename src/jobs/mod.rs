@@ -5,6 +5,7 @@
 //! crashed.
 
 mod assign;
+mod atlas;
 mod check;
 mod comparison;
 mod download;
@@ -13,6 +14,7 @@ mod held;
 mod inspect;
 mod load;
 mod look_alikes;
+mod make_up;
 mod map_result;
 mod outputs;
 mod packed;
@@ -29,11 +31,13 @@ mod spot_columns;
 pub mod worker;
 
 pub use assign::Target;
+pub use atlas::{Atlas, DEFAULT_OPACITY, GeneLevels, Look, Subject};
 pub use check::{Column, Overlap, Pairing, Preview, SlidePreview, Summary};
 pub use comparison::{SlideResult, compare, list_of_slides, slide_folders, zip_slides};
 pub use download::{Download, MANIFEST, OUTPUT_NAMES, without_results};
 pub use evaluation::{EvaluationRequest, ExpectedRegions, FullReference, Question};
 pub use inspect::Inspection;
+pub use make_up::OthersLevel;
 pub use map_result::{MapResult, PartOfOthers};
 pub use protocol::{Event, FromWorker, JobError, Progress, Reply, Request};
 pub use report::{Figure, Report};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use js_sys::{Array, Uint8Array};
-use leptos::prelude::{document, set_timeout};
+use leptos::prelude::{document, request_animation_frame, set_timeout};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
@@ -71,6 +71,14 @@ pub async fn next_task() {
     let (sender, receiver) = futures_channel::oneshot::channel();
     set_timeout(move || _ = sender.send(()), Duration::ZERO);
     _ = receiver.await;
+}
+
+/// Waits until the browser has shown what has changed so far.
+pub async fn next_paint() {
+    let (sender, receiver) = futures_channel::oneshot::channel();
+    request_animation_frame(move || _ = sender.send(()));
+    _ = receiver.await;
+    next_task().await;
 }
 
 pub fn describe(error: &JsValue) -> String {

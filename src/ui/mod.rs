@@ -6,7 +6,6 @@ mod dropped;
 mod engine;
 mod evaluation;
 mod inputs;
-mod map_canvas;
 mod outcome;
 mod pickers;
 mod report;
@@ -15,6 +14,7 @@ mod run;
 mod settings;
 mod slide_list;
 mod state;
+mod viewer;
 
 use leptos::ev;
 use leptos::prelude::*;

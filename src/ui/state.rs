@@ -14,6 +14,7 @@ use crate::jobs::{
     BackendChoice, Event, FromWorker, Input, MapResult, Preview, Progress, Reply, Request, Role, Setup, SlideResult,
     SpatialRequest, Target,
 };
+use crate::plot::map::Outline;
 use crate::spatial::Settings;
 
 #[derive(Clone, Copy)]
@@ -45,7 +46,12 @@ pub struct State {
     /// Outlive the worker, and later runs that fail.
     pub results: RwSignal<Vec<SlideResult>>,
     /// The regions that the user drew, by slide. They outlive a new run on that slide.
-    regions: RwSignal<BTreeMap<Input, Vec<Region>>>,
+    regions: RwSignal<BTreeMap<Input, Vec<DrawnRegion>>>,
+}
+
+pub struct DrawnRegion {
+    pub region: Region,
+    pub outline: Outline,
 }
 
 #[derive(Clone, PartialEq)]
@@ -291,7 +297,6 @@ impl State {
     }
 
     /// One of `result.genes` in each spot: scaled to 10,000 counts, then log1p. It waits for a run in hand.
-    #[allow(dead_code)]
     pub async fn gene_values(self, result: &MapResult, name: &str) -> Result<Vec<f32>, String> {
         match self.engine().ask(|| Request::Gene { of: result.request.clone().into(), name: name.into() }).await {
             Reply::Gene(values) => Ok(values),
@@ -301,13 +306,15 @@ impl State {
     }
 
     /// The regions drawn on a result's slide. Tracks their changes.
-    #[allow(dead_code)]
     pub fn regions(self, result: &MapResult) -> Vec<Region> {
-        self.regions.read().get(result.input()).cloned().unwrap_or_default()
+        self.with_drawn_regions(result, |all| all.iter().map(|drawn| drawn.region.clone()).collect())
     }
 
-    #[allow(dead_code)]
-    pub fn edit_regions(self, result: &MapResult, edit: impl FnOnce(&mut Vec<Region>)) {
+    pub fn with_drawn_regions<T>(self, result: &MapResult, read: impl FnOnce(&[DrawnRegion]) -> T) -> T {
+        read(self.regions.read().get(result.input()).map_or(&[], Vec::as_slice))
+    }
+
+    pub fn edit_regions(self, result: &MapResult, edit: impl FnOnce(&mut Vec<DrawnRegion>)) {
         edit(self.regions.write().entry(result.input().clone()).or_default());
     }
 }

@@ -10,6 +10,7 @@ use unblend::jobs::BackendChoice;
 use unblend::spatial::{KNOBS, Knob, Method, Preset, Settings, SettingsError};
 
 use crate::evaluation_options::EvaluationOptions;
+use crate::figures::FigureOptions;
 
 /// Find out which cells make up a tissue.
 #[derive(Parser)]
@@ -92,6 +93,8 @@ pub struct Spatial {
     pub slide_answers: AnswerOptions<2>,
     #[command(flatten)]
     pub evaluations: EvaluationOptions,
+    #[command(flatten)]
+    pub figures: FigureOptions,
 }
 
 impl Spatial {

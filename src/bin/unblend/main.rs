@@ -4,6 +4,7 @@ mod arguments;
 mod destination;
 mod evaluation_options;
 mod evaluations;
+mod figures;
 mod spatial;
 mod terminal;
 

@@ -13,6 +13,7 @@ use unblend::jobs::{
 use crate::arguments::Spatial;
 use crate::destination::Destination;
 use crate::evaluations::{Evaluations, report_files};
+use crate::figures::FigureOptions;
 use crate::terminal::{self, Terminal};
 use crate::{Outcome, files, input};
 
@@ -22,6 +23,7 @@ struct Run<'a> {
     /// For the first slide.
     request: SpatialRequest,
     evaluations: Evaluations,
+    figures: &'a FigureOptions,
     /// The slides and evaluations that failed while the rest went on.
     failures: Vec<String>,
 }
@@ -40,7 +42,7 @@ pub async fn spatial(arguments: &Spatial, terminal: &Terminal) -> Outcome {
     let request = SpatialRequest { setup, slide: 0, settings, backend: arguments.backend };
     evaluations.check(&mut session, &request, &preview, terminal).await?;
 
-    let mut run = Run { terminal, session, request, evaluations, failures: Vec::new() };
+    let mut run = Run { terminal, session, request, evaluations, figures: &arguments.figures, failures: Vec::new() };
     let files = if is_list { run.map_each(preview, unreadable).await? } else { run.map(0, "").await?.1 };
     destination.write(&files)?;
     terminal.say(&format!("The result is in {}.", arguments.out.display()));
@@ -91,9 +93,11 @@ impl Run<'_> {
     /// One slide's map and all its files. `of_slide` follows the name of anything that fails.
     async fn map(&mut self, slide: usize, of_slide: &str) -> Outcome<(MapResult, Vec<Download>)> {
         let request = SpatialRequest { slide, ..self.request.clone() };
+        let genes = self.figures.read_genes(&mut self.session, &request, self.terminal).await?;
         let mut result = self.session.spatial(&request, self.terminal).await?;
         self.terminal.say(&format!("{}\n{}", result.shares.statement(), result.timing()));
         let mut files = std::mem::take(&mut result.downloads);
+        files.extend(self.figures.draw(&result, genes)?);
         for (name, outcome) in self.evaluations.run(&mut self.session, &result, self.terminal).await {
             match outcome {
                 Ok(made) => files.extend(made),

@@ -1,0 +1,68 @@
+//! What Others is: how much there is, its top genes, and its parts.
+
+use leptos::prelude::*;
+
+use super::gallery::small_maps;
+use super::genes::gene_button;
+use super::model::Viewer;
+use crate::data::text;
+use crate::jobs::OthersLevel;
+use crate::plot::Unit;
+use crate::spatial::OthersGene;
+
+const GENES_OF_ALL: usize = 20;
+const GENES_OF_A_PART: usize = 10;
+
+fn gene_list(viewer: Viewer, of: &str, genes: &[OthersGene], most: usize) -> impl IntoView + use<> {
+    let items = genes.iter().take(most).map(|OthersGene { name, fold }| {
+        let fold = if *fold < 10.0 { format!("{fold:.1}×") } else { text::number(fold.round() as u64) + "×" };
+        view! { <li>{gene_button(viewer, name.clone())}<span class="hint">{fold}</span></li> }
+    });
+    view! { <ul class="genes" aria-label=format!("Top genes of {of}")>{items.collect_view()}</ul> }
+}
+
+fn parts(viewer: Viewer) -> Option<impl IntoView> {
+    let atlas = viewer.atlas();
+    let count = atlas.parts().count();
+    let maps = small_maps(viewer, atlas.parts().collect(), atlas.map.area.into());
+    let cards = maps.into_iter().zip(atlas.parts()).zip(&atlas.result.parts).map(|((map, subject), part)| {
+        let share = Unit::Percent.show(atlas.mean(&subject, 0..atlas.result.spot_count()));
+        let genes = gene_list(viewer, &part.name, &part.genes, GENES_OF_A_PART);
+        view! { <li>{map}<div><p><strong>{share}</strong> " of the average spot"</p>{genes}</div></li> }
+    });
+    (count > 0).then(|| view! {
+        <h4>"Its " {count} " parts"</h4>
+        <p class="hint">"Each has its own genes and its own places, and may be a cell type or a state. Together they make up Others."</p>
+        <ul class="parts">{cards.collect_view()}</ul>
+    })
+}
+
+#[component]
+pub fn Others(viewer: Viewer) -> impl IntoView {
+    let atlas = viewer.atlas();
+    let (OthersLevel { is_near_zero, statement }, result) = (atlas.others_level()?, &atlas.result);
+    let detail = (!result.others_genes.is_empty()).then(|| {
+        let detail = view! {
+            <h4>"Its top genes"</h4>
+            <p class="hint">
+                "Each is shown with how many times higher it is in Others than in any type of the reference. "
+                "Click one for its map."
+            </p>
+            {gene_list(viewer, "Others", &result.others_genes, GENES_OF_ALL)}
+            {parts(viewer)}
+        };
+        if is_near_zero {
+            view! { <details><summary>"What little there is"</summary>{detail}</details> }.into_any()
+        } else {
+            detail.into_any()
+        }
+    });
+    let advice = result.missing_fraction.map(|_| "Run the auto method to see its genes and its parts.");
+    Some(view! {
+        <div class="others" role="group" aria-labelledby="others-title">
+            <h3 id="others-title">"What is Others?"</h3>
+            <p>{statement} " " {advice}</p>
+            {detail}
+        </div>
+    })
+}
