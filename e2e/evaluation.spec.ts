@@ -3,6 +3,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { type App, command, expect, input, parseTable, realData, SHORT_RUN, test } from "./app.js";
+import { LargeMap } from "./map.js";
 
 const table = (name: string): string => resolve("tests/fixtures/evaluation", name);
 
@@ -56,7 +57,9 @@ test("the example has regions, and ticks turn into ROC curves that outlive a new
   await app.button("Open an example").click();
   await app.run();
   await choose(app, "ROC by region");
-  await expect(app.evaluation.getByRole("img", { name: "How well each type marks each region" })).toBeVisible();
+  await expect(app.evaluation.getByRole("img", { name: "How well each type marks each region" })).toContainText(
+    "Simulated",
+  );
   await app.evaluation.getByRole("checkbox", { name: "B cell in Follicle" }).check();
   await expect(app.evaluation).toContainText(/The AUROC of B cell in Follicle is [01]\.\d\d/);
   await app.evaluation.getByRole("checkbox", { name: "T cell in Margin" }).check();
@@ -64,6 +67,26 @@ test("the example has regions, and ticks turn into ROC curves that outlive a new
   await expect(app.evaluation).toContainText("Over 2 types");
   await app.button("Clear the ticks").click();
   await expect(app.evaluation).toContainText("The clearest pair");
+});
+
+test("a lassoed region is set against the rest of the slide", async ({ app, page }) => {
+  await app.loadFixtures();
+  await app.run();
+  await choose(app, "Fractions by region");
+  const map = new LargeMap(app);
+  const { width, height } = await map.box();
+  await app.button("Lasso a region").click();
+  await map.drag([
+    [1, 1],
+    [width - 4, 1],
+    [1, 0.8 * height],
+  ]);
+  await page.getByRole("textbox", { name: "Name of region 1" }).fill("Corner");
+  await page.keyboard.press("Tab");
+  await expect(app.evaluation.getByRole("img").first()).toContainText("Corner");
+  const spots = parseTable((await app.download("fractions_by_region.csv")).toString()).get("spots");
+  expect([...(spots?.keys() ?? [])]).toEqual(["Corner", "Rest of the slide"]);
+  expect(Number(spots?.get("Corner")) + Number(spots?.get("Rest of the slide"))).toBe(61);
 });
 
 test("a wrong table is named, and a full reference can be another file", async ({ app, page }, info) => {

@@ -18,7 +18,7 @@ test("each slide and section gets a map, a bad one costs no other, and all are c
 
   const comparison = page.getByRole("region", { name: "Comparison of the slides" });
   await expect(comparison).toContainText("Mapped 3 of 4 slides.");
-  await expect(comparison).toContainText(/nan was not mapped.*cannot be a count/);
+  await expect(comparison).toContainText(/"nan" was not mapped.*cannot be a count/);
   await expect(comparison.getByRole("img", { name: "Mean make-up of each slide" })).toContainText("second");
   await expect(comparison.getByRole("row", { name: /^second 20 / })).toBeVisible();
 
@@ -34,7 +34,13 @@ test("each slide and section gets a map, a bad one costs no other, and all are c
   for (const [title, column] of parseTable(readFileSync(info.outputPath("comparison.csv"), "utf8"))) {
     for (const [slide, value] of column) expect(ours.get(title)?.get(slide), title).toBeCloseTo(value, 2);
   }
-  expect((await app.download("All slides as a zip")).includes("second/fractions.csv")).toBe(true);
+
+  await comparison.getByText("Rename the slides").click();
+  await comparison.getByRole("textbox", { name: "second" }).fill("../Patient <2>");
+  await page.keyboard.press("Enter");
+  await expect(switcher.getByRole("button", { pressed: true })).toHaveText("../Patient <2>");
+  await expect(comparison.getByRole("img").first()).toContainText("../Patient <2>");
+  expect((await app.download("All slides as a zip")).includes("Patient_2/fractions.csv")).toBe(true);
 });
 
 test("a slide can leave the list, and Cancel keeps those that are done", async ({ app, page }) => {

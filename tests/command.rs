@@ -166,7 +166,7 @@ fn several_slides_get_a_folder_each_and_a_bad_one_costs_no_other() {
     let (out, alone) = (folder.path().join("all"), folder.path().join("alone"));
     let output = plain("--slides h5ad/nan.h5ad visium nowhere h5ad/two_sections.h5ad --evaluate correlation", &out);
     assert_eq!(output.status.code(), Some(1));
-    assert_says(&said(&output), "It lacks the slide nan, the slide nowhere.");
+    assert_says(&said(&output), "The result lacks the slide nan, the slide nowhere.");
     let top = [
         ".unblend-files",
         "comparison.csv",
@@ -178,7 +178,7 @@ fn several_slides_get_a_folder_each_and_a_bad_one_costs_no_other() {
         "visium",
     ];
     assert_eq!(names_in(&out), top);
-    assert_says(&text_in(&out, "run.json"), "cannot be a count");
+    assert_says(&text_in(&out, "run.json"), "because\": \"nan.h5ad: G");
     assert!(["figures/comparison.png", "second/evaluation/correlation.svg"].iter().all(|name| out.join(name).exists()));
     assert_eq!(text_in(&out, "comparison.csv").lines().count(), 6);
 
@@ -224,6 +224,7 @@ fn an_evaluation_that_cannot_work_is_refused_before_the_run_or_keeps_the_map() {
         ("--slide visium --sweep-missing-sd 0.1,7", "must be a number from 0 to 1"),
         ("--slide visium --full-reference two_genomes_v3.h5", "Add --full-genome with one of"),
         (&format!("{WITH_REGIONS} --region-column layer"), "called \"layer\". Its columns are: region."),
+        (&format!("{WITH_REGIONS} --expected-regions tables/labels.csv"), "No type can be scored"),
         ("--slides visium slide.loom --regions ../evaluation/regions.csv", "cannot serve several slides"),
     ] {
         let output = plain(arguments, &out);
@@ -231,7 +232,7 @@ fn an_evaluation_that_cannot_work_is_refused_before_the_run_or_keeps_the_map() {
         assert!(output.status.code() == Some(1) && !out.exists(), "{arguments}");
     }
     let output = plain("--slide visium --full-reference r/sce.rds --evaluate correlation,markers", &out);
-    assert_says(&said(&output), "It lacks the evaluation \"markers\".");
+    assert_says(&said(&output), "The result lacks the evaluation \"markers\".");
     assert_eq!(output.status.code(), Some(1));
     assert!(out.join("fractions.csv").exists() && out.join("evaluation/correlation.csv").exists());
 }

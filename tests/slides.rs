@@ -72,7 +72,7 @@ fn the_comparison_has_every_slide_and_no_title_steers_a_path() {
 
     let report = compare(&slides);
     assert_says(&report.finding, "Mapped 2 of 3 slides.");
-    assert_eq!(report.notes, ["=bad was not mapped. It is empty."]);
+    assert_eq!(report.notes, ["The slide \"=bad\" was not mapped. It is empty."]);
     let table = String::from_utf8_lossy(&report.tables[0].bytes);
     let mean = maps[1].fractions_of(0).iter().map(|&value| f64::from(value)).sum::<f64>() / 20.0;
     assert_says(&table, "slide,spots,B cell,Macrophage,T cell,Tumour,Others\n../=a,61,");

@@ -55,7 +55,7 @@ pub fn compare(slides: &[SlideResult]) -> Report {
     report.add_table("comparison", header(&["slide", "spots"], &types), rows);
     report.add_spreads("comparison", "slide", [&titles, &types], &spreads);
     let failures = slides.iter().filter_map(|slide| Some((&slide.title, slide.outcome.as_ref().err()?)));
-    report.notes.extend(failures.map(|(title, cause)| format!("{title} was not mapped. {cause}")));
+    report.notes.extend(failures.map(|(title, cause)| format!("The slide \"{title}\" was not mapped. {cause}")));
     if mapped().zip(mapped().skip(1)).any(|((_, one), (_, next))| one.shares != next.shares) {
         report.notes.push("Some slides' fractions are shares of cells, and others' are shares of RNA.".into());
     }

@@ -2,6 +2,7 @@
 
 pub mod browser;
 mod cell_types;
+mod comparison;
 mod dropped;
 mod engine;
 mod evaluation;
@@ -52,7 +53,7 @@ pub fn App() -> impl IntoView {
             <outcome::Outcome/>
         </main>
         <footer>
-            "Unblend " {env!("CARGO_PKG_VERSION")} ". The methods are spSeudoMap, by Bae, Choi and Lee, and CellDART. "
+            "Unblend " {env!("CARGO_PKG_VERSION")} ". Beside its own method it has spSeudoMap, by Bae, Choi and Lee, and CellDART. "
             "Gene names are from HGNC, MGI and Ensembl ("<a href="credits/README.md" target="_blank">"credits"</a>")."
         </footer>
     }

@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use unblend::data::{OTHERS, Region, text};
-use unblend::evaluate::{Expectation, Sweep};
+use unblend::data::{OTHERS, Region};
+use unblend::evaluate::{EvaluationError, Expectation, Home, Sweep};
 use unblend::formats::{self, InputFile};
 use unblend::jobs::{
-    Download, ExpectedRegions, FullReference, MapResult, Preview, Question, Report, Session, SpatialRequest, SpotColumn,
+    Download, ExpectedRegions, FullReference, MapResult, Preview, Question, Report, Session, SpatialRequest,
 };
 use unblend::plot;
 use unblend::spatial::Settings;
 
 use crate::evaluation_options::{EvaluationOptions, Kind};
+use crate::regions::RegionSource;
 use crate::terminal::{self, Terminal};
 use crate::{Outcome, files, input};
 
@@ -20,9 +21,7 @@ pub struct Evaluations {
     /// Each is made or fails. An evaluation outside these is made only where the inputs allow it.
     required: BTreeSet<Kind>,
     adds_possible: bool,
-    /// A place among the session's files.
-    table: Option<usize>,
-    column: Option<String>,
+    regions: RegionSource,
     expected: Option<Vec<Expectation>>,
     full: FullReference,
     markers: Option<usize>,
@@ -65,8 +64,9 @@ impl Evaluations {
             label: options.full_label.clone(),
             absent: absent.map(BTreeSet::from_iter),
         };
-        let (column, markers) = (options.region_column.clone(), options.absent_markers.map(usize::from));
-        Ok(Self { required, adds_possible, table, column, expected, full, markers, sweep })
+        let regions = RegionSource { table, column: options.region_column.clone() };
+        let markers = options.absent_markers.map(usize::from);
+        Ok(Self { required, adds_possible, regions, expected, full, markers, sweep })
     }
 
     /// Refuses now what would fail for every slide after it has been mapped.
@@ -78,19 +78,18 @@ impl Evaluations {
         terminal: &Terminal,
     ) -> Outcome {
         let Some(slide) = preview.slides.iter().position(|slide| slide.overlap.is_some()) else { return Ok(()) };
-        let (request, slides) = (SpatialRequest { slide, ..request.clone() }, &request.setup.slides);
-        if let Some(table) = self.table {
-            if !slides.iter().all(|other| other.shares_matrix_with(&slides[slide])) {
-                return Err("--regions cannot serve several slides, since their spots may have the same names. \
-                    Put each slide's table in its own folder, and name the column with --region-column."
-                    .into());
+        let request = SpatialRequest { slide, ..request.clone() };
+        if self.needs_regions() {
+            let regions = self.regions.names(session, &request, preview, terminal).await?;
+            let kept = preview.pairing.iter().flat_map(|pairing| &pairing.types).map(|(name, _)| name.clone());
+            let (types, mut notes) = (Vec::from_iter(kept.chain([OTHERS.into()])), Vec::new());
+            if self
+                .expected
+                .as_ref()
+                .is_some_and(|expected| Home::of(expected, &types, &regions, &mut notes).is_empty())
+            {
+                return Err(EvaluationError::NothingExpected(notes.join(" ")).into());
             }
-            let table = session.spot_table(&request, table, terminal).await?;
-            table.notes.iter().for_each(|note| terminal.say(note));
-            self.choose_column(&Vec::from_iter(table.columns.into_iter().map(|column| column.name)))?;
-        } else if self.required.iter().any(|&kind| self.needs_regions(kind)) {
-            let columns = preview.slides.iter().flat_map(|slide| &slide.summary).flat_map(|summary| &summary.columns);
-            self.choose_column(&Vec::from_iter(BTreeSet::from_iter(columns.map(|column| column.name.clone()))))?;
         }
         if self.full.input.is_some() {
             let Preview { reference, obstacle, .. } = session.check(&self.full.setup(&request), terminal).await?;
@@ -107,42 +106,11 @@ impl Evaluations {
         Ok(())
     }
 
-    fn needs_regions(&self, kind: Kind) -> bool {
-        matches!(kind, Kind::Regions | Kind::Auroc | Kind::Roc) || kind == Kind::Sweep && self.expected.is_some()
-    }
-
-    fn choose_column(&self, names: &[String]) -> Result<usize, String> {
-        let (holder, listed) = (if self.table.is_some() { "table" } else { "slide" }, text::some_of(names, 20));
-        let found = match &self.column {
-            Some(wanted) => names.iter().position(|name| name == wanted),
-            None => SpotColumn::likeliest(names).or((self.table.is_some() && names.len() == 1).then_some(0)),
+    fn needs_regions(&self) -> bool {
+        let needs = |kind: &Kind| {
+            matches!(kind, Kind::Regions | Kind::Auroc | Kind::Roc) || *kind == Kind::Sweep && self.expected.is_some()
         };
-        found.ok_or_else(|| match &self.column {
-            _ if names.is_empty() => {
-                "The slide has no column of regions. Add --regions with a table of its spots.".into()
-            }
-            Some(wanted) => {
-                format!("The {holder} has no column of regions called \"{wanted}\". Its columns are: {listed}.")
-            }
-            None => format!("Add --region-column with one of the {holder}'s columns: {listed}"),
-        })
-    }
-
-    async fn regions(
-        &self,
-        session: &mut Session,
-        result: &MapResult,
-        terminal: &Terminal,
-    ) -> Result<Vec<Region>, String> {
-        let columns = match self.table {
-            Some(table) => {
-                &session.spot_table(&result.request, table, terminal).await.map_err(|error| error.to_string())?.columns
-            }
-            None => &result.columns,
-        };
-        let column = &columns[self.choose_column(&Vec::from_iter(columns.iter().map(|column| column.name.clone())))?];
-        terminal.say(&format!("The regions are those of \"{}\": {}.", column.name, text::some_of(&column.labels, 12)));
-        Ok(column.regions())
+        self.required.iter().any(needs)
     }
 
     fn kinds(&self, result: &MapResult, has_regions: bool) -> BTreeSet<Kind> {
@@ -165,8 +133,8 @@ impl Evaluations {
         result: &MapResult,
         terminal: &Terminal,
     ) -> Vec<(String, Outcome<Vec<Download>>)> {
-        let regions = match self.adds_possible || self.required.iter().any(|&kind| self.needs_regions(kind)) {
-            true => self.regions(session, result, terminal).await,
+        let regions = match self.adds_possible || self.needs_regions() {
+            true => self.regions.regions(session, result, terminal).await,
             false => Err(String::new()),
         };
         let mut outcomes = Vec::new();

@@ -5,6 +5,7 @@ mod destination;
 mod evaluation_options;
 mod evaluations;
 mod figures;
+mod regions;
 mod spatial;
 mod terminal;
 

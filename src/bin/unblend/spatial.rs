@@ -17,6 +17,8 @@ use crate::figures::FigureOptions;
 use crate::terminal::{self, Terminal};
 use crate::{Outcome, files, input};
 
+const NONE_MAPPED: &str = "None of the slides could be mapped.";
+
 struct Run<'a> {
     terminal: &'a Terminal,
     session: Session,
@@ -48,7 +50,7 @@ pub async fn spatial(arguments: &Spatial, terminal: &Terminal) -> Outcome {
     terminal.say(&format!("The result is in {}.", arguments.out.display()));
     match &run.failures[..] {
         [] => Ok(()),
-        failures => Err(format!("It lacks {}. The reasons are above.", text::some_of(failures, 10)).into()),
+        failures => Err(format!("The result lacks {}. The reasons are above.", text::some_of(failures, 10)).into()),
     }
 }
 
@@ -69,14 +71,14 @@ fn setup(arguments: &Spatial, session: &mut Session, terminal: &Terminal) -> Out
         match files(std::slice::from_ref(path), terminal) {
             Ok(files) => setup.slides.push(input(session, files, answers)),
             Err(error) => {
-                unreadable.push(SlideResult { title: path.display().to_string(), outcome: Err(error.to_string()) })
+                terminal.fail(&*error);
+                let (path, title) = (path.to_string_lossy(), path.file_name().unwrap_or_default().to_string_lossy());
+                let cause = error.to_string().replacen(&*path, &title, 1);
+                unreadable.push(SlideResult { title: title.into(), outcome: Err(cause) });
             }
         }
     }
-    match unreadable.first().and_then(|slide| slide.outcome.as_ref().err()) {
-        Some(cause) if setup.slides.is_empty() => Err(cause.as_str().into()),
-        _ => Ok((setup, unreadable)),
-    }
+    if setup.slides.is_empty() { Err(NONE_MAPPED.into()) } else { Ok((setup, unreadable)) }
 }
 
 fn say_check(preview: &Preview, is_list: bool, terminal: &Terminal) {
@@ -107,6 +109,12 @@ impl Run<'_> {
         Ok((result, files))
     }
 
+    /// A message that goes into the result. Folders may say more than the user wants to share.
+    fn without_folders(&self, message: String) -> String {
+        let shorten = |message: String, path: &str| message.replace(path, path.rsplit('/').next().unwrap_or_default());
+        self.session.paths().fold(message, shorten)
+    }
+
     async fn map_each(&mut self, preview: Preview, unreadable: Vec<SlideResult>) -> Outcome<Vec<Download>> {
         let Some(pairing) = &preview.pairing else {
             // A fault of the reference, or else of the first slide, with the option that would mend it.
@@ -120,13 +128,13 @@ impl Run<'_> {
             let mapped = self.map(place, &format!(" of {}", slide.title)).await;
             let (outcome, files) = match mapped.inspect_err(|error| self.terminal.fail(&**error)) {
                 Ok((result, files)) => (Ok(Arc::new(result)), files),
-                Err(error) => (Err(error.to_string()), Vec::new()),
+                Err(error) => (Err(self.without_folders(error.to_string())), Vec::new()),
             };
             slides.push(SlideResult { title: slide.title.clone(), outcome });
             files_by_slide.push(files);
         }
         if slides.iter().all(|slide| slide.outcome.is_err()) {
-            return Err("None of the slides could be mapped.".into());
+            return Err(NONE_MAPPED.into());
         }
         slides.extend(unreadable);
         let failed = slides.iter().filter(|slide| slide.outcome.is_err());

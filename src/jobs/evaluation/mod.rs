@@ -9,9 +9,10 @@ use ndarray::{Array2, ShapeBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::reporter::Reporter;
-use super::{Host, JobError, MapResult, Report, Session, SpatialRequest, packed};
+use super::{Host, JobError, MapResult, Report, Session, Setup, SpatialRequest, packed};
 use crate::data::{Fractions, Monitor, Region, Stage};
 use crate::evaluate::{Expectation, Regions, Sweep};
+use crate::plot::charts::mark_as_simulated;
 pub use full_reference::FullReference;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,7 +67,7 @@ impl Session {
         let EvaluationRequest { made_by, types, fractions, question } = request;
         let shape = (fractions.len() / types.len(), types.len()).f();
         let map = Fractions { values: Array2::from_shape_vec(shape, fractions).expect("a result is whole"), types };
-        let monitor = Reporter::new(host);
+        let (monitor, is_simulated) = (Reporter::new(host), made_by.setup.slides == Setup::example().slides);
         monitor.advance(Stage::Evaluating, 0.0).await?;
         let mut report = match question {
             Question::Correlation => correlation::report(&map, &monitor).await?,
@@ -83,6 +84,7 @@ impl Session {
                 self.sweep(&start, &map, &sweep, expected, &monitor).await?
             }
         };
+        report.figures.iter_mut().filter(|_| is_simulated).for_each(|figure| mark_as_simulated(&mut figure.svg));
         report.notes.extend(monitor.notes.take());
         self.held.release_large_slide();
         self.held.release_large_reference();

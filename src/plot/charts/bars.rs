@@ -4,6 +4,7 @@ use plotters::style::{RGBColor, WHITE};
 
 use super::panels::{Axis, Panel};
 use super::sheet::{Align, Font, INK, LABEL, MARGIN, SMALL, TOP, figure};
+use crate::plot::type_colours;
 use crate::stats::Spread;
 
 const ROW: f64 = 30.0;
@@ -50,8 +51,4 @@ pub fn stacked_bars(title: &str, groups: &[String], types: &[String], spreads: &
 fn ink_on(RGBColor(red, green, blue): RGBColor) -> RGBColor {
     let brightness = 0.3 * f64::from(red) + 0.59 * f64::from(green) + 0.11 * f64::from(blue);
     if brightness > 140.0 { INK } else { WHITE }
-}
-
-fn type_colours(types: &[String]) -> Vec<[u8; 3]> {
-    colorous::TABLEAU10.iter().cycle().take(types.len()).map(|colour| colour.as_array()).collect()
 }

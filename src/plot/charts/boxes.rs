@@ -22,7 +22,7 @@ pub fn box_plots(title: &str, groups: &[String], types: &[String], spreads: &[Ve
     };
     grid.draw(|sheet, cell_type, panel| {
         let spreads = || spreads.iter().map(|of_group| of_group[cell_type]);
-        let axis = Axis::of_fractions(spreads().flat_map(|spread| [spread.percentiles[4], spread.mean]));
+        let axis = Axis::of_fractions(spreads().flat_map(|spread| spread.percentiles.into_iter().chain([spread.mean])));
         panel.heading(sheet, &types[cell_type]);
         panel.x_axis(sheet, axis);
         for (row, (label, spread)) in labels.iter().zip(spreads()).enumerate() {

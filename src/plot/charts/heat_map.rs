@@ -29,7 +29,8 @@ pub fn heat_map(title: &str, names: [&[String]; 2], values: ArrayView2<f32>, sca
         names.map(|names| LABEL.labels(&names[..names.len().min(MOST_TYPES)]));
     let is_numbered = columns.len() <= MOST_NUMBERED;
     let cell = match columns.len() {
-        ..=8 => [(column_width + 8.0).clamp(48.0, 90.0), 30.0],
+        ..=8 if column_width < 110.0 => [(column_width + 8.0).max(48.0), 30.0],
+        ..=8 => [48.0, 30.0],
         _ if is_numbered => [34.0, 26.0],
         _ => [15.0; 2],
     };

@@ -14,6 +14,7 @@ pub use boxes::box_plots;
 pub use curves::{Curve, roc_curves};
 pub use heat_map::{HeatScale, heat_map};
 pub use scatter::{Cloud, scatter_plots};
+pub use sheet::mark_as_simulated;
 pub use strips::{Strip, strip_plots};
 
 /// A chart draws no more types than this. Its table has them all.

@@ -20,17 +20,17 @@ pub struct Axis {
 impl Axis {
     pub const UNIT: Self = Self { low: 0.0, high: 1.0, in_percent: false };
 
-    /// From zero to a little over the largest fraction.
+    /// From zero, unless that would leave over half of the axis empty.
     pub fn of_fractions(values: impl IntoIterator<Item = f32>) -> Self {
-        let high = f64::from(values.into_iter().fold(0.0, f32::max));
-        Self { low: 0.0, high: (1.05 * high).clamp(0.01, 1.0), in_percent: true }
+        let Self { low, high, .. } = Self::spanning(values);
+        Self { low: if 2.0 * low > high { low } else { 0.0 }, high: high.min(1.0), in_percent: true }
     }
 
     pub fn spanning(values: impl IntoIterator<Item = f32>) -> Self {
         let finite = values.into_iter().filter(|value| value.is_finite()).map(f64::from);
         let ends = finite.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         let [low, high] = ends.unwrap_or([0.0, 1.0]);
-        let spare = (0.05 * (high - low)).max(0.01);
+        let spare = (0.05 * (high - low)).max(0.002);
         Self { low: low - spare, high: high + spare, in_percent: false }
     }
 

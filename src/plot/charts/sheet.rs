@@ -18,6 +18,7 @@ pub const TOP: f64 = 44.0;
 const FINE: f64 = 10.0;
 /// plotters divides a font's size by this.
 const FONT_FACTOR: f64 = 1.24;
+const FAMILY: &str = "Arial, Helvetica, sans-serif";
 const LONGEST_LABEL: f64 = 240.0;
 
 #[derive(Clone, Copy)]
@@ -89,6 +90,16 @@ pub fn figure(title: &str, [width, height]: [f64; 2], draw: impl FnOnce(&mut She
     svg.replacen(&dimensions(across.into(), down.into()), &dimensions(size[0], size[1]), 1)
 }
 
+/// Says below a finished figure that it shows no real tissue.
+pub fn mark_as_simulated(svg: &mut String) {
+    let ([x, up, size], RGBColor(red, green, blue)) = ([MARGIN, 4.0, SMALL.size].map(|length| length * FINE), MUTED);
+    let mark = format!(
+        "<text x=\"{x}\" y=\"100%\" dy=\"-{up}\" font-family=\"{FAMILY}\" font-size=\"{size}\" \
+         fill=\"rgb({red},{green},{blue})\">Simulated</text>\n"
+    );
+    svg.insert_str(svg.rfind("</svg>").unwrap_or(svg.len()), &mark);
+}
+
 impl Sheet<'_> {
     pub fn rectangle(&mut self, top_left: [f64; 2], bottom_right: [f64; 2], colour: impl Color) {
         drawn(self.0.draw_rect(fine(top_left), fine(bottom_right), &colour.filled(), true));
@@ -118,7 +129,7 @@ impl Sheet<'_> {
 
     fn write(&mut self, text: &str, at: [f64; 2], align: Align, font: Font, turn: FontTransform) {
         let weight = if font.bold { FontStyle::Bold } else { FontStyle::Normal };
-        let face = FontDesc::new("Arial, Helvetica, sans-serif".into(), font.size * FINE * FONT_FACTOR, weight);
+        let face = FontDesc::new(FAMILY.into(), font.size * FINE * FONT_FACTOR, weight);
         let style = face.transform(turn).color(&font.colour).pos(Pos::new(align, VPos::Center));
         // plotters escapes markup, but XML allows these in no form.
         let text = text.replace(|c: char| c.is_control() || "\u{fffe}\u{ffff}".contains(c), " ");

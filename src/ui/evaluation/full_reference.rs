@@ -71,7 +71,9 @@ pub fn WithFullReference(scope: Scope, kind: Kind) -> impl IntoView {
     let introduction = move || match (is_separate(), has_own) {
         (true, _) => "The full reference:",
         (false, true) => "Your reference with all its types ticked serves as the full one. Or add another:",
-        (false, false) => "This needs a full reference: labelled cells that include the types your own lacks.",
+        (false, false) => {
+            "This needs a full reference: labelled cells that include the types your own lacks. Add one, or untick a type in step 2 and run again."
+        }
     };
     let contents = move || {
         let Preview { reference, label, .. } = preview.get().filter(|_| is_separate())?;

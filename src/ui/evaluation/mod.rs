@@ -31,7 +31,7 @@ const MENU: [(Kind, &str, &str); 6] = [
     (Kind::Correlation, "Correlation", "Which types lie together?"),
     (Kind::Markers, "Others and markers", "Does Others follow the absent types?"),
     (Kind::Agreement, "Full reference", "Would all the types give the same map?"),
-    (Kind::Sweep, "Settings sweep", "How much do spSeudoMap's settings matter?"),
+    (Kind::Sweep, "Settings sweep", "Do spSeudoMap's settings matter?"),
 ];
 
 /// What the user has chosen, and the reports so far. They outlive a change of slide, and the choices a new run.

@@ -55,7 +55,7 @@ pub fn SweepForm(scope: Scope) -> impl IntoView {
                 <span>{swept.title}</span>
                 <input type="text" value=list.get_untracked() on:input=move |event| list.set(event_target_value(&event))/>
             </label>
-            <p class="hint">{own.map_or("Otherwise auto's estimate.".into(), |own| format!("Otherwise {own}."))}</p>
+            <p class="hint">{own.map_or("Held at auto's estimate while the others vary.".into(), |own| format!("Held at {own} while the others vary."))}</p>
         </div>
     });
     let verdict = move || match plan.get() {

@@ -1,0 +1,61 @@
+//! The slides of a run side by side, under names that the user can change.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+use super::browser;
+use super::report::ReportView;
+use super::state::State;
+use crate::jobs::{SlideResult, compare, zip_slides};
+
+/// The user's names for slides, by the titles that they stand in for. They outlive a new run.
+#[derive(Clone, Copy, Default)]
+pub struct SlideNames(RwSignal<BTreeMap<String, String>>);
+
+impl SlideNames {
+    pub fn of(self, title: &str) -> String {
+        self.0.read().get(title).filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| title.into())
+    }
+}
+
+#[component]
+pub fn Comparison(names: SlideNames) -> impl IntoView {
+    let (state, failure) = (State::current(), RwSignal::new(None));
+    let slides = move || {
+        let renamed =
+            state.results.get().into_iter().map(|slide| SlideResult { title: names.of(&slide.title), ..slide });
+        Vec::from_iter(renamed)
+    };
+    let save = move |_| {
+        let saved = zip_slides(&slides()).map_err(|error| error.to_string()).and_then(|bytes| {
+            let saved = browser::blob(&bytes, "application/zip").and_then(|blob| browser::save(&blob, "slides.zip"));
+            saved.map_err(|error| format!("The browser could not save that: {}.", browser::describe(&error)))
+        });
+        failure.set(saved.err());
+    };
+    let fields = move || {
+        let fields = state.results.get().into_iter().map(|SlideResult { title, .. }| {
+            let (label, name) = (title.clone(), untrack(|| names.of(&title)));
+            let rename = move |event| _ = names.0.write().insert(title.clone(), event_target_value(&event).trim().into());
+            view! {
+                <div class="field">
+                    <label><span>{label}</span><input type="text" maxlength="80" prop:value=name on:change=rename/></label>
+                </div>
+            }
+        });
+        fields.collect_view()
+    };
+    view! {
+        <section aria-labelledby="comparison-title">
+            <div class="title-row">
+                <h2 id="comparison-title">"Comparison of the slides"</h2>
+                <button class="primary" on:click=save>"↓ All slides as a zip"</button>
+            </div>
+            <div role="alert">{move || failure.get().map(|text: String| view! { <p class="problem">{text}</p> })}</div>
+            {move || view! { <ReportView report=Arc::new(compare(&slides())) shows_table=true/> }}
+            <details><summary>"Rename the slides"</summary><div class="fields">{fields}</div></details>
+        </section>
+    }
+}
