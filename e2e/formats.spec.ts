@@ -43,7 +43,8 @@ test("the page asks what a file leaves open, and lets each proposal be changed",
 test("a reference folder of several samples waits for the user's choice", async ({ app, page }) => {
   await app.drop([input("slide.h5ad")]);
   await app.drop([input("r")], app.card("Reference"));
-  await expect(page.locator(".problem")).toContainText("several samples");
+  // The first of them is no count matrix.
+  await expect(page.locator(".problem")).toContainText(["data_frame.rds", "several samples"]);
   await page.getByRole("combobox", { name: "Sample" }).selectOption("r/sce.rds");
   await expect(app.card("Reference")).toContainText("80 cells");
   await expect(app.button("Run")).toBeEnabled();
@@ -64,7 +65,7 @@ test("labels can follow their matrix, be merged, and stay text", async ({ app, p
   expect([...(await app.fractions()).keys()]).toEqual([hostile, "'=1+1", "Macrophage", "Others"]);
   await expect(app.result).toContainText(hostile);
   await app.evaluation.getByRole("button", { name: /^Correlation/ }).click();
-  await expect(app.evaluation.getByRole("img")).toContainText(hostile);
+  await expect(app.evaluation.getByRole("img", { name: "Correlation" })).toContainText(hostile);
   await expect(page.locator("main img")).toHaveCount(0);
 });
 

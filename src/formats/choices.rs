@@ -96,6 +96,7 @@ pub struct Choice {
 }
 
 /// Puts readers' questions to the answers, and keeps a record of them.
+#[derive(Clone)]
 pub(super) struct Chooser<'a> {
     answers: &'a Answers,
     pub asked: Vec<Choice>,

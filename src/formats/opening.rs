@@ -9,6 +9,8 @@ use super::{Answers, Dataset, InputFile, Problem, ReadError, Topic};
 use super::{archive, h5ad, hdf5, loom, matrix_market, r, sidecars, table, tenx_h5};
 use crate::data::text;
 
+const MOST_STAND_INS: usize = 7;
+
 /// The paths that the choice of [`Topic::Sample`] offers. None if the files seem only to add to a sample.
 pub fn sample_names(files: &[InputFile]) -> Result<Vec<String>, ReadError> {
     Ok(Heap::new(archive::expand(files)?).samples.into_iter().map(|file| file.path).collect())
@@ -28,14 +30,21 @@ pub fn open(files: &[InputFile], answers: &Answers) -> Result<Dataset, ReadError
     }
     let mut chooser = Chooser::new(answers);
     let names = heap.samples.iter().map(|file| file.path.clone()).collect();
-    let sample = &heap.samples[chooser.pick(Topic::Sample, names, || Ok(None)).map_err(in_all)?];
-    sample.read(|sample| {
-        let neighbours = heap.around(sample);
-        let mut contents = read(sample, &neighbours, &mut chooser)?;
-        sidecars::attach(&mut contents, &neighbours)?;
-        contents.annotations.choose_section(&[], &mut chooser)?;
-        Dataset::new(sample, contents, chooser)
-    })
+    let chosen = chooser.pick(Topic::Sample, names, || Ok(None)).map_err(in_all)?;
+    let open_sample = |sample: &InputFile| {
+        sample.read(|sample| {
+            let (neighbours, mut chooser) = (heap.around(sample), chooser.clone());
+            let mut contents = read(sample, &neighbours, &mut chooser)?;
+            sidecars::attach(&mut contents, &neighbours)?;
+            contents.annotations.choose_section(&[], &mut chooser)?;
+            Dataset::new(sample, contents, chooser)
+        })
+    };
+    // Until the user chooses, any sample can stand in. A broken first one must not hide the choice.
+    let stand_ins =
+        heap.samples.iter().skip(1).take(if answers.contains_key(&Topic::Sample) { 0 } else { MOST_STAND_INS });
+    open_sample(&heap.samples[chosen])
+        .or_else(|error| stand_ins.map(open_sample).find(Result::is_ok).unwrap_or(Err(error)))
 }
 
 fn read(file: &InputFile, neighbours: &Neighbours, chooser: &mut Chooser) -> Result<Contents, Problem> {
