@@ -164,16 +164,17 @@ test("a lassoed region has the mean of its rows in fractions.csv, and outlives a
   const { map, places, fractions } = await open(app);
   const { width, height } = await map.box();
   // A triangle, which a mere bounding box would get wrong.
-  const inside = [...places].filter(([, [x, y]]) => x / (width - 4) + y / (0.83 * height) < 1).map(([spot]) => spot);
+  const [across, down] = [width - 10, Math.round(0.83 * height)];
+  const inside = [...places].filter(([, [x, y]]) => (x - 5) / across + (y - 5) / down < 1).map(([spot]) => spot);
   const mean = (type: string) =>
     inside.reduce((sum, spot) => sum + Number(fractions.get(type)?.get(spot)), 0) / inside.length;
   await app.button("Lasso a region").click();
-  await map.drag([[2, 2]]);
+  await map.drag([[5, 5]]);
   await expect(app.result).toContainText("That holds no spots");
   await map.drag([
-    [0.5, 0.5],
-    [width - 4, 0.5],
-    [0.5, 0.83 * height],
+    [5, 5],
+    [5 + across, 5],
+    [5, 5 + down],
   ]);
   await expect(page.getByRole("textbox", { name: "Name of region 1" })).toBeFocused();
   await page.keyboard.type(`=${HOSTILE}\n`);
