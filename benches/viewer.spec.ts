@@ -8,7 +8,7 @@ import { LargeMap } from "../e2e/map.js";
 import { simulateSlide } from "../e2e/simulated_slide.js";
 
 const IMAGE_SIDE = 2000;
-const FRAMES = 120;
+const FRAMES = 60;
 
 async function addImage(page: Page, folder: string, side: number): Promise<void> {
   const url = await page.evaluate((pixels) => {
@@ -37,10 +37,9 @@ function move(map: LargeMap, keys: string[]): Promise<string> {
       const start = performance.now();
       drawing = 0;
       stage.dispatchEvent(new KeyboardEvent("keydown", { key }));
-      // Leptos runs its effects as microtasks, which all end before this message arrives.
-      const channel = new MessageChannel();
-      await new Promise((done) => ((channel.port1.onmessage = done), channel.port2.postMessage(0)));
-      const handling = performance.now() - start - drawing;
+      // Leptos runs its effects as a short chain of microtasks.
+      for (let turn = 0; turn < 50; turn++) await Promise.resolve();
+      const handling = performance.now() - start;
       await new Promise(schedule);
       gaps.push(performance.now() - start);
       own.push(handling + drawing);
@@ -48,7 +47,7 @@ function move(map: LargeMap, keys: string[]): Promise<string> {
     window.requestAnimationFrame = schedule;
     const at = (times: number[], share: number) =>
       times.sort((a, b) => a - b)[Math.floor(share * (times.length - 1))].toFixed(1);
-    return `frame ${at(gaps, 0.5)} ms, of which the page's own ${at(own, 0.5)} ms (95th percentile ${at(own, 0.95)})`;
+    return `frame ${at(gaps, 0.5)} ms, of which the page's own ${at(own, 0.5)} ms (at most ${at(own, 1)})`;
   }, keys);
 }
 
@@ -80,7 +79,12 @@ for (const side of [60, 708]) {
         console.log(`${mode}, moving at ${(1.6 ** steps).toFixed(1)} times: ${await move(map, circles)}`);
       }
       await map.stage.press("0");
+      if (mode !== "Dominant type") console.log(`${mode}, zooming: ${await move(map, [..."++++++++--------"])}`);
     }
     for (const format of ["SVG", "PNG"]) await timed(format, () => app.download(`Save this map as ${format}`));
+    await timed("showing All types", async () => {
+      await app.button("All types").dispatchEvent("click");
+      await page.waitForFunction(() => document.querySelector(".gallery button:last-child .legend"));
+    });
   });
 }

@@ -250,6 +250,27 @@ test("the example is shown beside its truth, and says what Others is", async ({ 
   await expect(page.getByRole("img", { name: topGene, exact: true })).toBeInViewport();
 });
 
+test("another slide is shown with the same choices, and its figure names it", async ({ app, page }, info) => {
+  await app.drop([input("reference.h5ad")]);
+  await app.drop([simulateSlide(info.outputPath("left"), 12), simulateSlide(info.outputPath("right"), 16)]);
+  await app.run();
+  await app.result.getByRole("button", { name: "T cell", exact: true }).click();
+  await page.getByRole("combobox", { name: "Colours" }).selectOption("Cividis");
+  const show = (slide: string) => page.getByRole("group", { name: "Slide to show" }).getByText(slide).click();
+  await show("right");
+  await expect(page.getByRole("combobox", { name: "Colours" })).toHaveValue("Cividis");
+  const map = new LargeMap(app);
+  await map.expectValues(await map.places(1), (await app.fractions()).get("T cell"));
+  expect((await app.download("Save this map as SVG")).toString()).toContain(">right; Unblend");
+
+  await app.button("Gene").click();
+  await page.getByRole("searchbox", { name: "Gene" }).fill("G007");
+  await page.keyboard.press("Enter");
+  await show("left");
+  await expect(app.result.locator(".provenance")).toContainText("left");
+  await expect(page.getByRole("img", { name: "G007", exact: true })).toBeVisible();
+});
+
 test("a slide without positions is set out in rows", async ({ app }) => {
   await app.drop([input("reference.h5ad")]);
   await app.drop([input("tables/slide.tsv.gz")], app.card("Slide"));

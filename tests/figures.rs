@@ -39,7 +39,7 @@ fn figure<'a>(map: &'a SpotMap, layers: &'a [Layer]) -> Figure<'a> {
 /// The colour that a layer has at each point of the slide.
 fn colours_at<const N: usize>(layer: &Layer, map: &SpotMap, side: f32, points: [Point; N]) -> [Rgb; N] {
     let frame = Frame::hugging(map.area, [side; 2]);
-    let picture = layer.paint(map, frame, 1.0);
+    let picture = layer.paint(map, frame, 1.0, 1.0);
     points.map(|point| {
         let [x, y] = frame.to_frame(point).map(|at| at as usize);
         picture.rgba[4 * (y * picture.size[0] as usize + x)..][..3].try_into().unwrap()
@@ -306,6 +306,7 @@ fn a_low_others_is_called_near_zero_unless_it_fills_some_spots() {
     };
     for (others, is_near_zero, words) in [
         (&[][..], true, "Others is near zero: 1.0%"),
+        (&[0.0; 61], true, "Others is zero in every spot"),
         (&[0.9], true, "over half of 1 spot,"),
         (&[0.4; 61], false, "Others is 40.0%"),
     ] {

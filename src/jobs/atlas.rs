@@ -53,6 +53,8 @@ pub struct Look {
 
 pub struct Atlas<R = Arc<MapResult>> {
     pub result: R,
+    /// What tells the slide from the others of its run, if there are any.
+    pub title: Option<String>,
     pub map: SpotMap,
     /// If not, the spots lie in rows, sorted by their dominant type.
     pub has_positions: bool,
@@ -81,7 +83,11 @@ impl<R: Deref<Target = MapResult>> Atlas<R> {
         let has_positions = placed.is_some();
         let map = placed.unwrap_or_else(|| in_rows(&mixture(&result, &colours, &BTreeSet::new())));
         let name_starts = [0].into_iter().chain(result.spots.match_indices('\n').map(|(end, _)| end + 1)).collect();
-        Self { result, map, has_positions, colours, name_starts }
+        Self { result, title: None, map, has_positions, colours, name_starts }
+    }
+
+    pub fn titled(self, title: Option<String>) -> Self {
+        Self { title, ..self }
     }
 
     pub fn spot_name(&self, spot: usize) -> &str {
@@ -209,7 +215,8 @@ impl<R: Deref<Target = MapResult>> Atlas<R> {
         let simulated = self.is_simulated().then(|| "Simulated data.".to_owned());
         // A figure travels, and the folders of the user's computer should not go with it.
         let file = self.result.slide.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or_default();
-        let source = format!("{file}; Unblend, {}.", self.result.settings.method.title());
+        let source =
+            format!("{}; Unblend, {}.", self.title.as_deref().unwrap_or(file), self.result.settings.method.title());
         Figure {
             map: &self.map,
             area: self.map.area,

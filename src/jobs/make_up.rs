@@ -39,6 +39,9 @@ impl<R: Deref<Target = MapResult>> Atlas<R> {
             (None, false, _) => {
                 format!("Others is {share} of the {of} in the average spot. No type in the reference accounts for it.")
             }
+            (None, true, _) if mean == 0.0 => {
+                "Others is zero in every spot: nothing in this tissue seems to be missing from the reference.".into()
+            }
             (None, true, 0) => format!(
                 "Others is near zero: {share} of the {of} in the average spot. The reference accounts for nearly all \
                  of this tissue."

@@ -27,6 +27,7 @@ use state::State;
 pub fn App() -> impl IntoView {
     let state = State::new();
     provide_context(state);
+    provide_context(viewer::Memory::default());
     // Left alone, the browser would open a file dropped beside the zones in place of the page.
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {

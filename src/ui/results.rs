@@ -21,7 +21,7 @@ pub fn Results(result: Arc<MapResult>) -> impl IntoView {
             <h2 id="results-title">"Result" {result.truth_of(0).map(|_| view! { <span class="badge">"Simulated"</span> })}</h2>
             <p class="hint provenance">{provenance}</p>
             {note_list(result.notes.clone())}
-            <div class="buttons small">{downloads.collect_view()}</div>
+            <div class="buttons small downloads">{downloads.collect_view()}</div>
             <div role="alert">{move || viewer.failure.get().map(|text| view! { <p class="problem">{text}</p> })}</div>
             <p class="meaning">{result.shares.statement()}</p>
             <Maps viewer/>

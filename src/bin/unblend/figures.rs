@@ -63,11 +63,17 @@ impl FigureOptions {
     }
 
     /// The figures of one slide, named within its folder.
-    pub fn draw(&self, result: &MapResult, genes: Vec<GeneLevels>) -> Result<Vec<Download>, RasteriseError> {
+    pub fn draw(
+        &self,
+        result: &MapResult,
+        title: Option<&str>,
+        genes: Vec<GeneLevels>,
+    ) -> Result<Vec<Download>, RasteriseError> {
         if self.figures.is_empty() {
             return Ok(Vec::new());
         }
-        let (atlas, ramp) = (Atlas::new(result), self.figure_colours.unwrap_or_default());
+        let (atlas, ramp) =
+            (Atlas::new(result).titled(title.map(String::from)), self.figure_colours.unwrap_or_default());
         let sheets = sheets(&atlas, genes);
         let names = text::file_names(sheets.iter().map(|sheet| &sheet.name));
         let draw = |(name, Sheet { subjects, without, .. }): (String, Sheet)| {

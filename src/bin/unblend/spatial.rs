@@ -45,7 +45,7 @@ pub async fn spatial(arguments: &Spatial, terminal: &Terminal) -> Outcome {
     evaluations.check(&mut session, &request, &preview, terminal).await?;
 
     let mut run = Run { terminal, session, request, evaluations, figures: &arguments.figures, failures: Vec::new() };
-    let files = if is_list { run.map_each(preview, unreadable).await? } else { run.map(0, "").await?.1 };
+    let files = if is_list { run.map_each(preview, unreadable).await? } else { run.map(0, None).await?.1 };
     destination.write(&files)?;
     terminal.say(&format!("The result is in {}.", arguments.out.display()));
     match &run.failures[..] {
@@ -92,14 +92,15 @@ fn say_check(preview: &Preview, is_list: bool, terminal: &Terminal) {
 }
 
 impl Run<'_> {
-    /// One slide's map and all its files. `of_slide` follows the name of anything that fails.
-    async fn map(&mut self, slide: usize, of_slide: &str) -> Outcome<(MapResult, Vec<Download>)> {
+    /// One slide's map and all its files. It has a title if it is one of several.
+    async fn map(&mut self, slide: usize, title: Option<&str>) -> Outcome<(MapResult, Vec<Download>)> {
+        let of_slide = title.map(|title| format!(" of {title}")).unwrap_or_default();
         let request = SpatialRequest { slide, ..self.request.clone() };
         let genes = self.figures.read_genes(&mut self.session, &request, self.terminal).await?;
         let mut result = self.session.spatial(&request, self.terminal).await?;
         self.terminal.say(&format!("{}\n{}", result.shares.statement(), result.timing()));
         let mut files = std::mem::take(&mut result.downloads);
-        files.extend(self.figures.draw(&result, genes)?);
+        files.extend(self.figures.draw(&result, title, genes)?);
         for (name, outcome) in self.evaluations.run(&mut self.session, &result, self.terminal).await {
             match outcome {
                 Ok(made) => files.extend(made),
@@ -125,7 +126,7 @@ impl Run<'_> {
         let (mut slides, mut files_by_slide, count) = (Vec::new(), Vec::new(), preview.slides.len());
         for (place, slide) in preview.slides.iter().enumerate() {
             self.terminal.say(&terminal::slide(slide, place, count));
-            let mapped = self.map(place, &format!(" of {}", slide.title)).await;
+            let mapped = self.map(place, Some(&slide.title)).await;
             let (outcome, files) = match mapped.inspect_err(|error| self.terminal.fail(&**error)) {
                 Ok((result, files)) => (Ok(Arc::new(result)), files),
                 Err(error) => (Err(self.without_folders(error.to_string())), Vec::new()),

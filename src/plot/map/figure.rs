@@ -128,10 +128,7 @@ impl Figure<'_> {
         let (marks, radius) = layer.in_frame(self.map, frame, self.spot_size);
         let shapes = || (0..marks.centres.len()).flat_map(|mark| marks.slices(mark).map(move |slice| (mark, slice)));
         if shapes().nth(MOST_SHAPES / self.layers.len()).is_some() {
-            let print = frame.scaled(PRINT_SCALE);
-            // Discs that are tiny on a screen need no enlarging to show in print.
-            let radius = if layer.has_pies() { radius } else { self.map.radius(frame.zoom, self.spot_size) };
-            let picture = marks.paint(print, radius * PRINT_SCALE);
+            let picture = layer.paint(self.map, frame, PRINT_SCALE, self.spot_size);
             put_picture(svg, "png", &encode_png(picture.size, &picture.rgba), frame.place(picture.area), "");
         } else {
             for (mark, (colour, turn)) in shapes() {

@@ -128,8 +128,11 @@ impl Layer {
         (self.marks(map, frame.area().grown(radius / frame.zoom), frame.zoom), radius)
     }
 
-    pub fn paint(&self, map: &SpotMap, frame: Frame, spot_size: f32) -> Picture {
+    /// As it looks in the frame, with `sharpness` pixels along each of the frame's.
+    pub fn paint(&self, map: &SpotMap, frame: Frame, sharpness: f32, spot_size: f32) -> Picture {
         let (marks, radius) = self.in_frame(map, frame, spot_size);
-        marks.paint(frame, radius)
+        // Painting needs no least radius, since it marks a pixel for any disc.
+        let radius = if self.has_pies() { radius } else { map.radius(frame.zoom, spot_size) };
+        marks.paint(frame.scaled(sharpness), radius * sharpness)
     }
 }

@@ -51,7 +51,7 @@ impl Scene {
         let most = map.area.size.map(|length| (length / map.spacing * OVERVIEW_PITCH).min(OVERVIEW_SIDE));
         let overview = Frame::hugging(map.area, most);
         if is_large && !layer.has_pies() && frame.zoom < MOST_ENLARGEMENT * overview.zoom {
-            let picture = self.overview.get_or_insert_with(|| layer.paint(map, overview, self.spot_size).into());
+            let picture = self.overview.get_or_insert_with(|| layer.paint(map, overview, 1.0, self.spot_size).into());
             return Spots::Picture(Rc::clone(picture));
         }
         let (radius, pool_width) = (layer.radius(map, frame.zoom, self.spot_size), layer.pool_width(map, frame.zoom));

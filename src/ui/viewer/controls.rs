@@ -60,7 +60,8 @@ pub fn Style(viewer: Viewer) -> impl IntoView {
         let opacity = slider("Spot opacity", viewer.opacity, [0.0, 1.0]);
         view! { {tick("Tissue image", viewer.shows_tissue)}<fieldset disabled=move || !viewer.shows_tissue.get()>{opacity}</fieldset> }
     });
-    let ramps = Ramp::ALL.map(|ramp| view! { <option>{ramp.title()}</option> });
+    let ramps = Ramp::ALL
+        .map(|ramp| view! { <option selected=viewer.look.read_untracked().ramp == ramp>{ramp.title()}</option> });
     let set_ramp = move |event| {
         let title = event_target_value(&event);
         viewer.look.write().ramp = Ramp::ALL.into_iter().find(|ramp| ramp.title() == title).unwrap_or_default();
@@ -75,7 +76,7 @@ pub fn Style(viewer: Viewer) -> impl IntoView {
             {slider("Spot size", viewer.spot_size, [0.4, 2.0])}
             <label hidden=move || viewer.shows_mixture()>"Colours"<select on:change=set_ramp>{ramps}</select></label>
             <label hidden=move || viewer.shows_mixture() || viewer.mode.get() == Mode::Gene>
-                <input type="checkbox" on:change=set_scale/>
+                <input type="checkbox" prop:checked=move || viewer.look.read().whole_scale on:change=set_scale/>
                 {move || if viewer.mode.get() == Mode::Fit { "Scale from 0 to 1" } else { "Scale from 0 to 100%" }}
             </label>
             {truth}

@@ -27,7 +27,7 @@ fn figure(viewer: Viewer) -> Option<(String, String)> {
         };
         figure.svg()
     });
-    Some((title, svg))
+    Some((atlas.title.iter().fold(title, |title, slide| format!("{slide} {title}")), svg))
 }
 
 #[component]

@@ -12,7 +12,7 @@ use crate::plot::map::{Area, Frame, Legend, Spots};
 use crate::ui::browser;
 
 /// In the page's pixels.
-const SIDE: f32 = 240.0;
+const SIDE: f32 = 220.0;
 
 /// A button for each subject, which shows it large.
 pub fn small_maps(viewer: Viewer, subjects: Vec<Subject>, area: Signal<Area>) -> Vec<impl IntoView> {
@@ -22,15 +22,15 @@ pub fn small_maps(viewer: Viewer, subjects: Vec<Subject>, area: Signal<Area>) ->
     Effect::new(move || {
         let (atlas, tiles, look) = (viewer.atlas(), to_draw.clone(), viewer.look.get());
         let ((tissue, opacity), spot_size) = (viewer.ground(), viewer.spot_size.get());
-        let frame = Frame::hugging(area.get(), [SIDE * pixel_ratio().max(1.5); 2]);
+        let (frame, ratio) = (Frame::hugging(area.get(), [SIDE; 2]), pixel_ratio().max(1.5));
         // One map at a time, so that a large slide does not hold up the page.
         spawn_local_scoped_with_cancellation(async move {
             for (subject, canvas, legend) in tiles {
                 browser::next_task().await;
                 let Some(canvas) = canvas.try_get_untracked().flatten() else { continue };
                 let layer = atlas.layer(&subject, &look);
-                let spots = Spots::Picture(layer.paint(&atlas.map, frame, spot_size).into());
-                viewer.report(Flat::new(canvas).draw(frame, tissue.as_ref(), Some(spots), opacity));
+                let spots = Spots::Picture(layer.paint(&atlas.map, frame, ratio, spot_size).into());
+                viewer.report(Flat::new(canvas).draw(frame.scaled(ratio), tissue.as_ref(), Some(spots), opacity));
                 legend.set(Some(layer.legend));
             }
         });

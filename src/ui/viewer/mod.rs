@@ -8,6 +8,7 @@ mod genes;
 mod gestures;
 mod legend;
 mod make_up;
+mod memory;
 mod model;
 mod others;
 mod overlay;
@@ -17,6 +18,7 @@ mod stage;
 use leptos::prelude::*;
 
 use crate::plot::map::POOLED;
+pub use memory::Memory;
 pub use model::Viewer;
 use model::{LayerMemo, Mode};
 pub use others::Others;
@@ -30,7 +32,7 @@ pub fn Maps(viewer: Viewer) -> impl IntoView {
     let (layer, has_truth) = (viewer.layer(subject), Memo::new(move |_| truth.read().is_some()));
     let atlas = viewer.atlas();
     view! {
-        <div class="viewer" node_ref=viewer.element>
+        <div class="viewer" class:wide=is_gallery node_ref=viewer.element>
             <controls::Modes viewer/>
             <div class="viewer-main">
                 <Show when=move || is_gene.get()><genes::GeneSearch viewer/></Show>
@@ -49,7 +51,7 @@ pub fn Maps(viewer: Viewer) -> impl IntoView {
                 <controls::Style viewer/>
                 <export::Export viewer/>
             </div>
-            <div class="viewer-side">
+            <div class="viewer-side" hidden=is_gallery>
                 {atlas.has_positions.then(|| view! { <regions::Regions viewer/> })}
                 <make_up::MakeUp viewer/>
             </div>

@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 
+use super::Memory;
 use super::draw::Tissue;
 use crate::jobs::{Atlas, DEFAULT_OPACITY, Download, GeneLevels, Look, MapResult, Subject};
 use crate::plot::map::{Area, Frame, Layer, Point, View};
@@ -64,9 +65,14 @@ pub struct Viewer {
 
 impl Viewer {
     pub fn new(result: Arc<MapResult>) -> Self {
-        let atlas = Arc::new(Atlas::new(result));
+        let state = State::current();
+        let title = state.results.with_untracked(|slides| {
+            let own = slides.iter().find(|slide| slide.outcome.as_ref().is_ok_and(|own| Arc::ptr_eq(own, &result)));
+            own.filter(|_| slides.len() > 1).map(|slide| slide.title.clone())
+        });
+        let atlas = Arc::new(Atlas::new(result).titled(title));
         let viewer = Self {
-            state: State::current(),
+            state,
             atlas: StoredValue::new(Arc::clone(&atlas)),
             element: NodeRef::new(),
             tissue: RwSignal::new_local(None),
@@ -90,6 +96,7 @@ impl Viewer {
             let Some(image) = atlas.image() else { return };
             viewer.report(Tissue::decode(image).await.map(|tissue| _ = viewer.tissue.try_set(Some(tissue))));
         });
+        expect_context::<Memory>().attach(viewer);
         viewer
     }
 

@@ -3,7 +3,7 @@
 use leptos::html::Input;
 use leptos::prelude::*;
 
-use super::model::{Mode, Viewer};
+use super::model::Viewer;
 use crate::data::{Region, text};
 use crate::jobs::{Atlas, Download};
 use crate::plot::map::Outline;
@@ -93,9 +93,6 @@ pub fn Regions(viewer: Viewer) -> impl IntoView {
     let toggle = move |_| {
         viewer.is_lassoing.set(!viewer.is_lassoing.get());
         viewer.lasso_note.set(None);
-        if viewer.mode.get() == Mode::Gallery {
-            viewer.mode.set(Mode::One);
-        }
     };
     let save = move |write: fn(&Atlas, &[Region]) -> Download| {
         move |_| viewer.save(&write(&viewer.atlas(), &viewer.state.regions(&viewer.atlas().result)))
