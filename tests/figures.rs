@@ -268,6 +268,14 @@ fn a_gallery_has_every_type_and_one_copy_of_the_image() {
 }
 
 #[test]
+fn a_long_name_in_a_small_panel_is_broken_into_lines_and_not_cut() {
+    let name = "Ductal_CRISP3_high-centroacinar_like";
+    let layer = |_| Layer::dominant(name.into(), String::new(), &mixture(&[(RED, &[1.0])]));
+    let svg = figure(&grid(1), &Vec::from_iter((0..25).map(layer))).svg();
+    assert_eq!([">Ductal_CRISP3_<", ">high-centroacinar_<", ">like<"].map(|line| svg.matches(line).count()), [25; 3]);
+}
+
+#[test]
 fn spots_without_positions_are_set_out_in_rows_and_the_figure_says_so() {
     let result = Case::new(files(&["reference.h5ad"]), files(&["tables/slide.tsv.gz"])).run_auto();
     let atlas = Atlas::new(&result);

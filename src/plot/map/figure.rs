@@ -12,6 +12,7 @@ const LARGEST_MAP: f32 = 600.0;
 /// Room for a title and a legend, however narrow the slide.
 const NARROWEST_LONE_PANEL: f32 = 360.0;
 const MOST_COLUMNS: usize = 5;
+const MOST_TITLE_LINES: usize = 3;
 const MARGIN: f32 = 12.0;
 const LINE: f32 = 15.0;
 /// With more shapes than this a drawing program would crawl, so the spots go in as a picture.
@@ -33,7 +34,7 @@ pub struct Figure<'a> {
     pub spot_size: f32,
 }
 
-/// What all panels share.
+/// What the panels of a row share.
 struct Panel {
     frame: Frame,
     width: f32,
@@ -53,14 +54,12 @@ impl Figure<'_> {
 
         let mut body = String::new();
         let has_image = self.put_definitions(&mut body, frame);
-        // Long names in small panels take two lines, in all panels alike.
         let title_font = Font::bold(if columns <= 2 { 14.0 } else { Font::TEXT.size });
-        let lines = if self.layers.iter().any(|layer| title_font.width(&layer.title) > room) { 2.0 } else { 1.0 };
-        let title_height = (lines * 1.2 * title_font.size + 5.0).ceil();
-        let panel = Panel { frame, width: room, title_font, title_height, has_image };
         let mut bottom = MARGIN;
         for row in self.layers.chunks(columns) {
-            let top = bottom;
+            let lines = row.iter().map(|layer| title_lines(&layer.title, title_font, room).len()).max().unwrap_or(0);
+            let title_height = (lines as f32 * 1.2 * title_font.size + 5.0).ceil();
+            let (top, panel) = (bottom, Panel { frame, width: room, title_font, title_height, has_image });
             for (column, layer) in row.iter().enumerate() {
                 put!(&mut body, "<g transform=\"translate({} {top})\">\n", MARGIN + column as f32 * (room + MARGIN));
                 bottom = bottom.max((top + self.put_panel(&mut body, layer, &panel) + MARGIN).ceil());
@@ -98,9 +97,7 @@ impl Figure<'_> {
     /// A title, a map and a colour bar. Returns the height.
     fn put_panel(&self, svg: &mut String, layer: &Layer, panel: &Panel) -> f32 {
         let Panel { frame, width, title_font: font, title_height, .. } = *panel;
-        let title = font.wrap(&layer.title, width);
-        let lines = [title.get(1..).unwrap_or_default().join(" "), title.first().cloned().unwrap_or_default()];
-        for (above, line) in lines.iter().filter(|line| !line.is_empty()).enumerate() {
+        for (above, line) in title_lines(&layer.title, font, width).iter().rev().enumerate() {
             font.put(svg, [width / 2.0, title_height - 6.0 - above as f32 * 1.2 * font.size], line, width, MIDDLE);
         }
         put!(svg, "<g transform=\"translate({} {title_height})\">\n", ((width - frame.size[0]) / 2.0).round());
@@ -116,12 +113,12 @@ impl Figure<'_> {
 
         let top = title_height + frame.size[1] + 6.0;
         let Some((scale, ramp)) = layer.legend.bar else { return top - 6.0 };
-        let (length, [low, high]) = ((width - 84.0).min(200.0), scale.labels());
+        let (length, [low, high]) = ((0.8 * width).round().min(200.0), scale.labels());
         let left = (width - length) / 2.0;
-        put!(svg, "<rect x=\"{left}\" y=\"{top}\" width=\"{length}\" height=\"9\" fill=\"url(#{})\"/>\n", ramp.title());
-        Font::TEXT.put(svg, [left - 4.0, top + 8.5], &low, width, r#" text-anchor="end""#);
-        Font::TEXT.put(svg, [left + length + 4.0, top + 8.5], &high, width, "");
-        top + 9.0
+        put!(svg, "<rect x=\"{left}\" y=\"{top}\" width=\"{length}\" height=\"8\" fill=\"url(#{})\"/>\n", ramp.title());
+        Font::TEXT.put(svg, [left, top + 19.0], &low, width, "");
+        Font::TEXT.put(svg, [left + length, top + 19.0], &high, width, r#" text-anchor="end""#);
+        top + 17.0
     }
 
     fn put_spots(&self, svg: &mut String, layer: &Layer, frame: Frame) {
@@ -171,6 +168,16 @@ impl Figure<'_> {
         let notes = Vec::from_iter(self.notes.iter().cloned().chain(pooled)).join(" ");
         put_lines(svg, &notes, bottom, r##" text-anchor="middle" fill="#555""##) - top
     }
+}
+
+/// The last line takes all that is left, and is cut when it is written.
+fn title_lines(title: &str, font: Font, room: f32) -> Vec<String> {
+    let mut lines = font.wrap(title, room);
+    if lines.len() > MOST_TITLE_LINES {
+        let rest = lines.split_off(MOST_TITLE_LINES - 1).concat();
+        lines.push(rest);
+    }
+    lines
 }
 
 /// In centred columns. Returns the height.

@@ -38,11 +38,12 @@ impl Font {
         self.size * text.chars().map(|c| if c >= '\u{2e80}' { 1.0 } else { letter }).sum::<f32>()
     }
 
+    /// Each line keeps the space that it broke at. Names often have underscores in place of spaces.
     pub fn wrap(self, text: &str, room: f32) -> Vec<String> {
         let mut lines: Vec<String> = Vec::new();
-        for word in text.split_whitespace() {
+        for word in text.split_inclusive([' ', '_', '-']) {
             match lines.last_mut() {
-                Some(line) if self.width(&format!("{line} {word}")) <= room => put!(line, " {word}"),
+                Some(line) if self.width(line) + self.width(word.trim_end()) <= room => *line += word,
                 _ => lines.push(word.into()),
             }
         }
@@ -71,7 +72,7 @@ impl Font {
     pub fn put(self, svg: &mut String, [x, y]: Point, text: &str, room: f32, more: &str) {
         let (size, weight) = (self.size, if self.is_bold { r#" font-weight="bold""# } else { "" });
         put!(svg, "<text x=\"{x:.1}\" y=\"{y:.1}\" font-size=\"{size}\"{weight}{more}>");
-        put!(svg, "{}</text>\n", self.escape(text, room));
+        put!(svg, "{}</text>\n", self.escape(text.trim(), room));
     }
 }
 
