@@ -11,7 +11,7 @@ const OTHERS_COLOUR: Rgb = [128, 128, 128];
 const FIRST: [Rgb; 8] = [
     [0, 114, 178],
     [230, 159, 0],
-    [17, 119, 51],
+    [68, 187, 153],
     [86, 180, 233],
     [213, 94, 0],
     [240, 228, 66],
@@ -96,7 +96,7 @@ mod tests {
     fn colours_stay_apart_with_any_vision() {
         // The measure has to see the pair that colour-blind readers confuse.
         assert!(least_distance(&[[214, 39, 40], [44, 160, 44]]) < 0.05);
-        for (count, least) in [(8, 0.07), (20, 0.07), (40, 0.05)] {
+        for (count, least) in [(8, 0.1), (20, 0.07), (40, 0.05)] {
             let found = least_distance(&palette(count));
             assert!(found > least, "{count} colours come within {found}");
         }
