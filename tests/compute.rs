@@ -21,6 +21,7 @@ enum Kind {
     Dropout,
     SoftmaxLoss,
     Adam,
+    Apportion,
 }
 
 const TRANSPOSES: [Transpose; 3] = [Transpose::Neither, Transpose::Left, Transpose::Right];
@@ -31,6 +32,14 @@ fn random(rng: &mut ChaCha8Rng, rows: usize, columns: usize) -> Array2<f32> {
         let density = if 2 * row > rows || 3 * column > 2 * columns { 0.15 } else { 0.95 };
         if rng.random_bool(density) { rng.random_range(-1.0..1.0) } else { 0.0 }
     })
+}
+
+/// Every fifth row is empty.
+fn counts(rows: usize, columns: usize) -> SparseRows {
+    let count = |row: usize, column: usize| NonZero { column: column as u32, value: (row * column % 4 + 1) as f32 };
+    let row =
+        |row| (0..columns).filter(move |column| row % 5 != 0 && (row + column) % 3 == 0).map(move |at| count(row, at));
+    SparseRows::new(columns, (0..rows).map(row))
 }
 
 /// Runs one operation for two steps on seeded values, and returns its operands afterwards.
@@ -75,6 +84,11 @@ fn run<B: Backend>(backend: &mut B, kind: Kind, [rows, columns, depth]: [usize; 
             let (values, gradient) = (output, input);
             vec![Op::Adam(Adam { values, gradient, mean, square, rate: 0.1, decays: [0.9, 0.999], epsilon: 1e-7 })]
         }
+        Kind::Apportion => {
+            let factors = [add(backend, rows, columns, f32::abs), add(backend, depth, columns, f32::abs)];
+            let counts = backend.sparse(Arc::new(counts(rows, depth)));
+            vec![Op::Apportion(Apportion { counts, rows: factors[0], columns: factors[1], output })]
+        }
     };
     let mut steps = Steps::new(rows);
     for correction in [0.3, 0.8] {
@@ -104,13 +118,31 @@ fn cpu_products_match_plain_code() {
 }
 
 #[test]
+fn cpu_apportions_counts_as_plain_code_does() {
+    proptest!(seeded(100), |(shape in [1..150usize, 1..80, 1..150], seed in any::<u64>())| {
+        let results = run(&mut Cpu::default(), Kind::Apportion, shape, seed);
+        let [_, output, rows, columns] = &results[..] else { panic!() };
+        let counts = counts(shape[0], shape[2]);
+        assert_eq!(counts.transposed().transposed(), counts);
+        let mut ratios = Array2::zeros((shape[0], shape[2]));
+        for (column, entries) in counts.transposed().iter().enumerate() {
+            for &NonZero { column: row, value } in entries {
+                let mean = rows.row(row as usize).dot(&columns.row(column));
+                ratios[[row as usize, column]] = if mean > 0.0 { value / mean } else { 0.0 };
+            }
+        }
+        assert_close(output, &(ratios.dot(columns) * rows), 1e-4, "shares");
+    });
+}
+
+#[test]
 fn every_gpu_operation_matches_the_cpu() {
     let Some(gpu) = gpu() else { return };
     let gpu = RefCell::new(gpu);
     let norms = [Statistics::Batch { momentum: 0.9 }, Statistics::Running].map(Kind::Norm);
     let products =
         TRANSPOSES.into_iter().flat_map(|transpose| (0..3).map(move |start| Kind::Product(transpose, start)));
-    let others = [Kind::Gather, Kind::ColumnSums, Kind::Dropout, Kind::SoftmaxLoss, Kind::Adam];
+    let others = [Kind::Gather, Kind::ColumnSums, Kind::Dropout, Kind::SoftmaxLoss, Kind::Adam, Kind::Apportion];
     for kind in others.into_iter().chain(norms).chain(products) {
         let compare = |shape, seed| {
             let on_gpu = run(&mut *gpu.borrow_mut(), kind, shape, seed);

@@ -20,6 +20,7 @@
 mod cpu;
 mod gpu;
 mod op;
+mod sparse_rows;
 mod steps;
 
 use std::sync::Arc;
@@ -29,6 +30,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 pub use cpu::Cpu;
 pub use gpu::{Gpu, GpuError};
 pub use op::*;
+pub use sparse_rows::{NonZero, SparseRows};
 pub use steps::{Step, Steps};
 
 /// A matrix of `f32` that a back end holds.
@@ -47,6 +49,12 @@ pub struct Table {
     pub columns: usize,
 }
 
+/// Read-only [`SparseRows`] that a back end holds. On a GPU they must fit one buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct Sparse {
+    id: usize,
+}
+
 /// Where matrices live and operations run.
 ///
 /// A GPU reports faults late, so only [`Backend::read`] can fail. It returns the first fault of
@@ -59,6 +67,11 @@ pub trait Backend {
     fn write(&mut self, matrix: Matrix, values: ArrayView2<f32>);
 
     fn table(&mut self, rows: Arc<Array2<f32>>) -> Table;
+
+    fn sparse(&mut self, rows: Arc<SparseRows>) -> Sparse;
+
+    /// Frees everything that the back end holds. No earlier handle or program may be used again.
+    fn clear(&mut self);
 
     fn compile(&mut self, ops: Vec<Op>) -> Self::Program;
 

@@ -2,7 +2,7 @@
 //!
 //! The matrices of one operation are distinct from each other.
 
-use super::{Matrix, Table};
+use super::{Matrix, Sparse, Table};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Op {
@@ -14,6 +14,7 @@ pub enum Op {
     Dropout(Dropout),
     SoftmaxLoss(SoftmaxLoss),
     Adam(Adam),
+    Apportion(Apportion),
 }
 
 /// For each `i` in `first..first + count`, copies the table row that the step picks in place `i`
@@ -154,4 +155,22 @@ pub struct Adam {
     pub rate: f32,
     pub decays: [f32; 2],
     pub epsilon: f32,
+}
+
+/// Shares out each count among the components of a Poisson mixture, and sums the shares by row:
+/// `output[i, k] = sum over j of counts[i, j] x rows[i, k] x columns[j, k] / (rows[i] . columns[j])`.
+///
+/// It costs time for the non-zero counts alone. On the transposed counts, with the factors
+/// swapped, it sums the same shares by column.
+#[derive(Clone, Copy, Debug)]
+pub struct Apportion {
+    pub counts: Sparse,
+    pub rows: Matrix,
+    pub columns: Matrix,
+    pub output: Matrix,
+}
+
+impl Apportion {
+    /// Added to each divisor, so that a count which no component expects goes to none.
+    pub(super) const LEAST_MEAN: f32 = 1e-20;
 }

@@ -13,6 +13,8 @@ pub const TRAINING_VALUES: u64 = if IN_BROWSER { 300_000_000 } else { 2_000_000_
 pub const WHOLE_BYTES: u64 = 1_000_000_000;
 /// Distinct values of a column that is offered as labels.
 pub const LABELS: usize = 1_000;
+/// Cell types that `auto` takes.
+pub const AUTO_TYPES: usize = 200;
 /// Slides in one run.
 pub const SLIDES: usize = 200;
 /// Pixels along one side of a tissue image.

@@ -56,6 +56,17 @@ pub enum SpatialError {
     )]
     FewMarkers(usize),
     #[error(
+        "Only {0} of the reference's genes have counts on the slide, and at least {least} are needed. \
+         Mitochondrial, ribosomal and haemoglobin genes do not count.",
+        least = auto::LEAST_GENES
+    )]
+    FewGenes(usize),
+    #[error(
+        "The reference has {0} cell types, and auto takes at most {most}. Merge some, or choose coarser labels.",
+        most = limits::AUTO_TYPES
+    )]
+    ManyTypes(usize),
+    #[error(
         "No gene is more abundant on the slide than in the reference, so nothing points to missing cell types. \
          Use CellDART."
     )]
@@ -82,6 +93,7 @@ enum Stream {
     Weights,
     Pretraining,
     Adversarial,
+    Auto,
 }
 
 fn generator(settings: &Settings, stream: Stream) -> ChaCha8Rng {

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 
 use super::{KNOBS, SpatialError};
+use crate::data::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -31,6 +32,9 @@ impl Method {
     /// Checks a reference by the number of cells of each type.
     pub fn accepts(self, type_sizes: &[usize]) -> Result<(), SpatialError> {
         match type_sizes {
+            _ if self == Self::Auto && type_sizes.len() > limits::AUTO_TYPES => {
+                Err(SpatialError::ManyTypes(type_sizes.len()))
+            }
             _ if !self.needs_cells() => Ok(()),
             _ if type_sizes.iter().all(|&size| size == 1) => Err(SpatialError::NeedsCells(self)),
             [_] => Err(SpatialError::OneType(self)),

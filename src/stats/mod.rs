@@ -3,6 +3,7 @@
 mod likeness;
 mod markers;
 mod module_score;
+mod quantile;
 mod ranks;
 mod roc;
 mod spread;
@@ -12,6 +13,7 @@ mod wilcoxon;
 pub use likeness::TypeMoments;
 pub use markers::{Marker, markers_by_fold};
 pub use module_score::module_score;
+pub use quantile::{best_first, median, quantile};
 pub use ranks::{ranks, spearman};
 pub use roc::{Roc, RocPoint};
 pub use spread::Spread;

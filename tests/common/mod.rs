@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 pub mod runs;
+pub mod tissue;
 
 use std::cell::RefCell;
 use std::io::Write;

@@ -3,6 +3,7 @@
 //! Threads share out whole blocks or whole columns, and no sum crosses threads or vector lanes.
 //! So a result depends on neither the thread count nor the vector width.
 
+mod apportion;
 mod blocked;
 mod elementwise;
 mod loss;
@@ -15,13 +16,14 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 use pulp::Arch;
 
-use super::{Backend, GpuError, Matrix, Op, Step, Steps, Table};
+use super::{Backend, GpuError, Matrix, Op, Sparse, SparseRows, Step, Steps, Table};
 use blocked::Blocked;
 
 pub struct Cpu {
     arch: Arch,
     matrices: Matrices,
     tables: Vec<Arc<Array2<f32>>>,
+    sparse: Vec<Arc<SparseRows>>,
     multiplies_zeros: bool,
 }
 
@@ -29,7 +31,13 @@ impl Default for Cpu {
     fn default() -> Self {
         // The benchmark sets this to measure what skipping zeros gains.
         let multiplies_zeros = std::env::var_os("UNBLEND_MULTIPLY_ZEROS").is_some();
-        Self { arch: Arch::new(), matrices: Matrices::default(), tables: Vec::new(), multiplies_zeros }
+        Self {
+            arch: Arch::new(),
+            matrices: Matrices::default(),
+            tables: Vec::new(),
+            sparse: Vec::new(),
+            multiplies_zeros,
+        }
     }
 }
 
@@ -42,7 +50,7 @@ impl Cpu {
     }
 
     fn execute(&mut self, op: &Op, workspace: &mut product::Workspace, step: Step) {
-        let Self { arch, matrices, tables, .. } = self;
+        let Self { arch, matrices, tables, sparse, .. } = self;
         match op {
             Op::Gather(op) => elementwise::gather(op, &tables[op.table.id], matrices, step),
             Op::Product(op) => product::multiply(*arch, op, matrices, workspace),
@@ -52,6 +60,7 @@ impl Cpu {
             Op::Dropout(op) => elementwise::dropout(*arch, op, matrices, step),
             Op::SoftmaxLoss(op) => loss::softmax_loss(op, matrices, step),
             Op::Adam(op) => elementwise::adam(*arch, op, matrices, step),
+            Op::Apportion(op) => apportion::apportion(*arch, op, &sparse[op.counts.id], matrices),
         }
     }
 }
@@ -98,6 +107,15 @@ impl Backend for Cpu {
         let table = Table { id: self.tables.len(), rows: rows.nrows(), columns: rows.ncols() };
         self.tables.push(rows);
         table
+    }
+
+    fn sparse(&mut self, rows: Arc<SparseRows>) -> Sparse {
+        self.sparse.push(rows);
+        Sparse { id: self.sparse.len() - 1 }
+    }
+
+    fn clear(&mut self) {
+        (self.matrices, self.tables, self.sparse) = Default::default();
     }
 
     fn compile(&mut self, ops: Vec<Op>) -> Program {

@@ -4,7 +4,7 @@ use wgpu::Buffer;
 
 use super::Gpu;
 use super::kernels::{self, Call};
-use crate::compute::{Gather, Matrix, NormElu, Op, Product, Start, Statistics, Transpose};
+use crate::compute::{Apportion, Gather, Matrix, NormElu, Op, Product, Start, Statistics, Transpose};
 
 /// Outputs along each side of a workgroup in `product.wgsl`.
 const TILE: usize = 64;
@@ -19,7 +19,11 @@ fn size(matrix: Matrix) -> u32 {
 
 /// Workgroups for `flat_index` in `step.wgsl`.
 fn flat(count: u32) -> [u32; 3] {
-    let workgroups = count.div_ceil(256);
+    grid(count.div_ceil(256))
+}
+
+/// At least so many workgroups, though one dimension holds at most 65,535.
+fn grid(workgroups: u32) -> [u32; 3] {
     let height = workgroups.div_ceil(65_535);
     [workgroups.div_ceil(height), height, 1]
 }
@@ -99,6 +103,13 @@ impl Gpu {
                     workgroups: flat(size(op.values)),
                 }
             }
+            Op::Apportion(op) => Call {
+                shader: kernels::APPORTION,
+                settings: vec![op.rows.rows as u32, op.rows.columns as u32, Apportion::LEAST_MEAN.to_bits()],
+                reads: [self.sparse[op.counts.id].to_vec(), self.buffers([op.rows, op.columns])].concat(),
+                writes: self.buffers([op.output]),
+                workgroups: grid(op.rows.rows as u32),
+            },
         };
         vec![call]
     }

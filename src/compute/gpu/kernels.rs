@@ -35,6 +35,7 @@ pub const NORM_ELU_GRADIENT: Shader = shader!("norm_elu_gradient" after "columns
 pub const DROPOUT: Shader = shader!("dropout");
 pub const SOFTMAX_LOSS: Shader = shader!("softmax_loss");
 pub const ADAM: Shader = shader!("adam");
+pub const APPORTION: Shader = shader!("apportion");
 
 /// One use of a shader.
 pub struct Call {

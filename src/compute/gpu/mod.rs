@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 use wgpu::{BindGroup, Buffer};
 
-use super::{Backend, Matrix, Op, Steps, Table};
+use super::{Backend, Matrix, Op, Sparse, SparseRows, Steps, Table};
 use device::Device;
 pub use device::GpuError;
 use kernels::{Dispatch, Kernels};
@@ -19,6 +19,8 @@ pub struct Gpu {
     kernels: Kernels,
     matrices: Vec<Buffer>,
     tables: Vec<Vec<TablePiece>>,
+    /// The starts of the rows, and their values.
+    sparse: Vec<[Buffer; 2]>,
 }
 
 /// As many whole rows of a table as one buffer holds.
@@ -37,7 +39,13 @@ pub struct Program {
 impl Gpu {
     pub async fn open() -> Result<Self, GpuError> {
         let device = Device::open().await?;
-        Ok(Self { kernels: Kernels::new(&device), device, matrices: Vec::new(), tables: Vec::new() })
+        Ok(Self {
+            kernels: Kernels::new(&device),
+            device,
+            matrices: Vec::new(),
+            tables: Vec::new(),
+            sparse: Vec::new(),
+        })
     }
 
     /// Whether the device is emulated on the CPU, and so far slower than [`super::Cpu`].
@@ -87,6 +95,26 @@ impl Backend for Gpu {
         });
         self.tables.push(pieces.collect());
         Table { id: self.tables.len() - 1, rows: rows.nrows(), columns }
+    }
+
+    fn sparse(&mut self, rows: Arc<SparseRows>) -> Sparse {
+        self.sparse.push([rows.starts.as_slice(), bytemuck::cast_slice(&rows.values)].map(|words| {
+            // A binding must hold one value at least, even when there are none.
+            let buffer = self.device.storage(words.len().max(2));
+            self.device.write(&buffer, bytemuck::cast_slice(words));
+            buffer
+        }));
+        Sparse { id: self.sparse.len() - 1 }
+    }
+
+    fn clear(&mut self) {
+        let tables = self.tables.drain(..).flatten().map(|piece| piece.buffer);
+        // A browser would otherwise hold the buffers until it next collects garbage.
+        self.matrices
+            .drain(..)
+            .chain(tables)
+            .chain(self.sparse.drain(..).flatten())
+            .for_each(|buffer| buffer.destroy());
     }
 
     fn compile(&mut self, ops: Vec<Op>) -> Program {

@@ -69,9 +69,23 @@ pub fn differs_by_platform(name: &str) -> bool {
     mitochondrial || haemoglobin
 }
 
+/// Whether a human or mouse symbol is that of a ribosomal protein: RPL13A and Rps4x, but not RPS6KA1.
+pub fn is_ribosomal(name: &str) -> bool {
+    let key = key(name);
+    let rest = ["RPLP", "RPL", "RPS"].iter().find_map(|prefix| key.strip_prefix(prefix));
+    key == "RPSA"
+        || rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()) && !rest.contains(['K', 'B']))
+}
+
 #[cfg(test)]
 mod tests {
-    use super::differs_by_platform;
+    use super::{differs_by_platform, is_ribosomal};
+
+    #[test]
+    fn knows_ribosomal_proteins() {
+        assert!(["RPL13A", "Rps4x", "RPLP0", "RPSA"].into_iter().all(is_ribosomal));
+        assert!(!["RPS6KA1", "RPS19BP1", "RPA1", "MRPL3", "RPL"].into_iter().any(is_ribosomal));
+    }
 
     #[test]
     fn knows_mitochondrial_and_haemoglobin_genes() {

@@ -1,83 +1,125 @@
-//! A Poisson mixture of the reference's mean profiles and two free ones.
+//! `auto`: a Poisson mixture of the reference's types and of populations learnt from the slide.
+//!
+//! The profiles are learnt from a bounded sample of spots ([`model`]). Every spot is then fitted,
+//! a patch at a time, with help from its neighbours ([`smoothing`]). Time grows with the non-zero
+//! counts. `docs/methods.md` gives each step and its reason.
 
-use ndarray::{Array1, Array2, Axis, s};
+mod fractions;
+mod gauge;
+mod goodness;
+mod intervals;
+mod learning;
+mod mixture;
+mod model;
+mod neighbours;
+mod panel;
+mod parts;
+mod platform;
+mod presence;
+mod probes;
+mod sample;
+mod smoothing;
+mod strength;
+mod summary;
+mod verdict;
 
-use super::{Detail, Device, OthersGene, OthersPart, Settings, Shares, SlideMap, SpatialError, UsedGene};
-use crate::data::{Counts, Fractions, Monitor, OTHERS, Reference, Stage, genes};
+use ndarray::{Array2, s};
 
-const FREE: usize = 2;
+use super::device::Work;
+use super::{Detail, Device, Settings, SlideMap, SpatialError, Stream, generator};
+use crate::compute::Backend;
+use crate::data::{Counts, Fractions, Monitor, OTHERS, Reference, Stage};
+use fractions::Converter;
+use goodness::Goodness;
+use intervals::Intervals;
+use learning::Evidence;
+use model::Model;
+use neighbours::Layout;
+pub(super) use panel::LEAST_GENES;
+use panel::Panel;
+use smoothing::Spots;
+use strength::choose_strength;
+
+/// A patch's counts then fit one GPU buffer.
+const PATCH_SPOTS: usize = 8_192;
+/// Rings of neighbours that are fitted along with a patch, so that no seam shows.
+const MARGIN: usize = 5;
+
+struct Mapping<'a> {
+    panel: &'a Panel<'a>,
+    layout: Layout<'a>,
+    settings: &'a Settings,
+}
+
+impl Work for Mapping<'_> {
+    type Output = (Array2<f32>, Detail);
+
+    async fn on<B: Backend>(&self, backend: &mut B, monitor: &impl Monitor) -> Result<Self::Output, SpatialError> {
+        let Self { panel, layout, settings } = self;
+        let rng = &mut generator(settings, Stream::Auto);
+        let counts = &sample::draw(panel, layout, rng);
+        let gene_weights = &panel.gene_weights(counts);
+        let evidence = Evidence { counts, gene_weights };
+        let model = Model::learn(&evidence, panel, rng, backend, monitor).await?;
+        let trial = choose_strength(panel, layout, &model.profiles, gene_weights, backend, monitor).await?;
+        let converter = Converter::new(&model, panel);
+        let halves = trial.halves.each_ref().map(|amounts| converter.fractions(amounts));
+        let intervals = Intervals::new(halves, &trial.totals, model.foreignness);
+        let goodness = Goodness::new(&model.profiles, &evidence);
+
+        let spots = layout.order.len();
+        let [mut values, mut lower, mut upper] = [(); 3].map(|()| Array2::zeros((spots, model.types + 1)));
+        let (mut populations, mut fit) = (Array2::zeros((spots, model.populations)), vec![0.0; spots]);
+        for (index, core) in layout.order.chunks(PATCH_SPOTS).enumerate() {
+            monitor.advance(Stage::Predicting, (index * PATCH_SPOTS) as f32 / spots as f32).await?;
+            let patch = Spots::new(panel, layout.patch(core, MARGIN));
+            let amounts = patch
+                .fit(&model.profiles, gene_weights, trial.strength, backend)
+                .await?
+                .slice_move(s![..core.len(), ..]);
+            let fractions = converter.fractions(&amounts);
+            let [low, high] = intervals.around(&fractions, &patch.weighted_totals(gene_weights));
+            let within_others = converter.populations(&amounts, &fractions);
+            for (place, (&spot, goodness)) in core.iter().zip(goodness.of(&patch.counts, &amounts)).enumerate() {
+                for (all, part) in [
+                    (&mut values, &fractions),
+                    (&mut lower, &low),
+                    (&mut upper, &high),
+                    (&mut populations, &within_others),
+                ] {
+                    all.row_mut(spot as usize).assign(&part.row(place));
+                }
+                fit[spot as usize] = goodness;
+            }
+        }
+        backend.clear();
+        let (others_genes, parts) = parts::describe(&model, panel, gene_weights, &populations);
+        Ok((values, Detail { lower, upper, fit, others_genes, parts }))
+    }
+}
 
 pub async fn map(
     reference: &Reference,
     slide: &Counts,
-    _positions: Option<&[[f32; 2]]>,
-    _settings: &Settings,
-    _device: &mut Device,
+    positions: Option<&[[f32; 2]]>,
+    settings: &Settings,
+    device: &mut Device,
     monitor: &impl Monitor,
 ) -> Result<SlideMap, SpatialError> {
     let start = web_time::Instant::now();
-    let (on_slide, totals) = (genes::join(reference.counts.genes(), slide.genes()), slide.gene_totals());
-    let mut used: Vec<_> = on_slide.iter().enumerate().filter_map(|(gene, place)| Some((gene, (*place)?))).collect();
-    used.sort_by(|a, b| totals[b.1].total_cmp(&totals[a.1]));
-    used.truncate(1_000);
-    let dense = |counts: &Counts, genes: Vec<usize>| {
-        Array2::from_shape_fn((counts.cells(), genes.len()), |(cell, column)| {
-            let row = counts.row(cell);
-            row.binary_search_by_key(&(genes[column] as u32), |entry| entry.gene).map_or(0.0, |at| row[at].value)
-        })
-    };
-    let cells = dense(&reference.counts, used.iter().map(|gene| gene.0).collect());
-    let counts = dense(slide, used.iter().map(|gene| gene.1).collect());
-    let known = reference.types().len();
-    let mut profiles = Array2::from_elem((known + FREE, used.len()), 1e-3);
-    for (cell, row) in cells.rows().into_iter().enumerate() {
-        profiles.row_mut(reference.type_of(cell)).scaled_add(1.0, &row);
-    }
-    for (spot, row) in counts.rows().into_iter().enumerate() {
-        profiles.row_mut(known + spot * FREE / slide.cells()).scaled_add(1.0, &row);
-    }
-    let mut weights = Array2::ones((slide.cells(), known + FREE));
-    for step in 0..60 {
-        monitor.advance(Stage::Predicting, step as f32 / 60.0).await?;
-        profiles /= &profiles.sum_axis(Axis(1)).insert_axis(Axis(1));
-        let ratio = &counts / (weights.dot(&profiles) + 1e-9);
-        let pull = weights.slice(s![.., known..]).t().dot(&ratio);
-        weights *= &ratio.dot(&profiles.t());
-        profiles.slice_mut(s![known.., ..]).zip_mut_with(&pull, |value, pull| *value = *value * pull + 1e-9);
-    }
-    profiles /= &profiles.sum_axis(Axis(1)).insert_axis(Axis(1));
-    let overlap = ndarray::Zip::from(&counts).and(&weights.dot(&profiles)).map_collect(|a, b| a.min(*b));
-    let depth = counts.sum_axis(Axis(1));
-    weights /= &weights.sum_axis(Axis(1)).insert_axis(Axis(1));
-    let mut values = weights.slice(s![.., ..=known]).to_owned();
-    values.column_mut(known).assign(&weights.slice(s![.., known..]).sum_axis(Axis(1)));
-    let spread = (&values * (1.0 - &values) / 20.0).mapv(f32::sqrt) * 1.645;
-    let highest = profiles.slice(s![..known, ..]).fold_axis(Axis(0), 1e-5_f32, |a, b| a.max(*b));
-    let top_genes = |profile: Array1<f32>| {
-        let folds = used.iter().zip(profile / &highest);
-        let mut all: Vec<_> =
-            folds.map(|(gene, fold)| OthersGene { name: slide.genes()[gene.1].clone(), fold }).collect();
-        all.sort_by(|a, b| b.fold.total_cmp(&a.fold));
-        all.truncate(20);
-        all
-    };
-    let part =
-        |row| OthersPart { genes: top_genes(profiles.row(row).to_owned()), fractions: weights.column(row).to_vec() };
-    let detail = Detail {
-        lower: (&values - &spread).mapv(|value| value.clamp(0.0, 1.0)),
-        upper: (&values + &spread).mapv(|value| value.clamp(0.0, 1.0)),
-        fit: (overlap.sum_axis(Axis(1)) / depth).to_vec(),
-        others_genes: top_genes(profiles.slice(s![known.., ..]).sum_axis(Axis(0)) / FREE as f32),
-        parts: (known..known + FREE).map(part).collect(),
-    };
+    monitor.advance(Stage::Markers, 0.0).await?;
+    let panel = Panel::new(reference, slide)?;
+    monitor.advance(Stage::Markers, 0.7).await?;
+    let layout = Layout::new(slide.cells(), positions);
+    let (values, detail) = device.run(&Mapping { panel: &panel, layout, settings }, monitor).await?;
     Ok(SlideMap {
         fractions: Fractions { types: reference.types().iter().cloned().chain([OTHERS.into()]).collect(), values },
-        shares: Shares::Rna,
-        genes: used.iter().map(|gene| UsedGene { name: slide.genes()[gene.1].clone(), marks: Vec::new() }).collect(),
+        shares: panel.shares,
+        genes: panel.genes,
         missing_fraction: None,
         presumed: None,
         detail: Some(detail),
-        trained_on: Device::cpu().describe(),
+        trained_on: device.describe(),
         training_seconds: start.elapsed().as_secs_f32(),
     })
 }

@@ -1,0 +1,88 @@
+//! Finds what the reference lacks, and so the profiles with which every spot is then fitted.
+
+use ndarray::{Array2, ArrayView2, Axis, concatenate, s};
+use rand::Rng;
+
+use super::gauge::Gauge;
+use super::learning::{Evidence, Lesson, seen_through};
+use super::panel::Panel;
+use super::platform::{Platform, loose_factors};
+use super::presence::Presence;
+use super::probes::probes;
+use super::verdict::Verdict;
+use crate::compute::Backend;
+use crate::data::Monitor;
+use crate::spatial::SpatialError;
+
+/// Firm enough that the platform factors leave a missing type's genes to the free profiles.
+const PULL: f32 = 0.3;
+
+pub struct Model {
+    /// Genes by components: the types, then, if any are missing, a blank and the missing populations.
+    pub profiles: Array2<f32>,
+    pub types: usize,
+    pub populations: usize,
+    /// See [`Platform::foreignness`].
+    pub foreignness: f32,
+    pub presence: Presence,
+}
+
+impl Model {
+    pub async fn learn(
+        evidence: &Evidence<'_>,
+        panel: &Panel<'_>,
+        rng: &mut impl Rng,
+        backend: &mut impl Backend,
+        monitor: &impl Monitor,
+    ) -> Result<Self, SpatialError> {
+        let (types, on_slide) = (panel.types(), evidence.mean_profile());
+        let platform = Platform::new(&loose_factors(evidence, panel, [0.0, 0.1], backend, monitor).await?, &on_slide);
+        let gauge = Gauge::new(panel, &seen_through(&platform.factors, &panel.profiles), &on_slide);
+
+        let probing = Lesson {
+            fixed: &panel.profiles,
+            types,
+            free: probes(evidence, backend, rng).await?,
+            platform: &platform.factors,
+            steps: 30,
+            pull: PULL,
+            adapts_types: false,
+            floor: 0.0,
+            progress: [0.15, 0.6],
+        };
+        let probed = evidence.learn(probing, backend, monitor).await?;
+        let verdict = Verdict::new(&probed, &gauge);
+        let fullest = Evidence { counts: &verdict.fullest_spots(evidence.counts), ..*evidence };
+        let factors = loose_factors(&fullest, panel, [0.6, 0.65], backend, monitor).await?;
+        let missing = verdict.missing(evidence, panel, &factors, platform.mismatch);
+
+        // Where some types are missing, rarer ones will be too. The blank stands for those.
+        let blank = panel.blank_profile().insert_axis(Axis(1));
+        let blanks = usize::from(!missing.is_empty() && types > 1);
+        let refitting = Lesson {
+            fixed: &concatenate![Axis(1), panel.profiles, blank.slice(s![.., ..blanks])],
+            types,
+            free: probed.profiles.select(Axis(1), &missing),
+            platform: &probed.platform,
+            steps: 10,
+            pull: PULL,
+            adapts_types: true,
+            floor: platform.foreignness,
+            progress: [0.65, 0.8],
+        };
+        let learnt = evidence.learn(refitting, backend, monitor).await?;
+        let presence = Presence::new(evidence.counts, &learnt.shares(), &gauge, verdict.full_content);
+        Ok(Self {
+            profiles: learnt.profiles,
+            types,
+            populations: missing.len(),
+            foreignness: platform.foreignness,
+            presence,
+        })
+    }
+
+    /// The missing populations' columns of a matrix that has one for each component.
+    pub fn of_populations<'a>(&self, matrix: &'a Array2<f32>) -> ArrayView2<'a, f32> {
+        matrix.slice(s![.., matrix.ncols() - self.populations..])
+    }
+}

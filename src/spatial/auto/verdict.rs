@@ -1,0 +1,67 @@
+//! Tells the probes that stand for missing types from those that stand for states of known ones.
+//!
+//! A free profile always improves the fit, so the gain proves nothing. The signs of a missing type
+//! are that its spots fall short of the known types' markers, and that it has genes of its own.
+
+use ndarray::{Array1, Array2, Axis};
+
+use super::gauge::Gauge;
+use super::learning::{Evidence, Learnt, seen_through};
+use super::panel::Panel;
+use crate::compute::SparseRows;
+use crate::stats::quantile;
+
+/// Spots at this quantile of marker content are taken to hold known types alone.
+const FULL: f32 = 0.9;
+/// However few markers the best spots show, the platform is not blamed for more than this.
+const LEAST_FULL_CONTENT: f32 = 0.3;
+/// A gene is a probe's own above this multiple of its level in every known type.
+const NOVEL_FOLD: f32 = 3.0;
+/// What a share of counts in such genes is worth beside a shortfall of markers.
+const NOVELTY_WEIGHT: f32 = 3.0;
+const THRESHOLD: f32 = 0.55;
+/// Below this mismatch of platforms, markers are read more exactly and the threshold falls.
+const USUAL_MISMATCH: f32 = 0.3;
+/// Below this share of the slide, a probe may be a few odd cells and the threshold rises.
+const USUAL_MASS: f32 = 0.1;
+
+pub struct Verdict<'a> {
+    probed: &'a Learnt,
+    /// Spots by components.
+    shares: Array2<f32>,
+    /// Each spot's content of known types by their markers, read from its fit, which is less noisy than its counts.
+    contents: Array1<f32>,
+    pub full_content: f32,
+}
+
+impl<'a> Verdict<'a> {
+    pub fn new(probed: &'a Learnt, gauge: &Gauge) -> Self {
+        let shares = probed.shares();
+        let contents = shares.dot(&gauge.read(probed.profiles.view()).sum_axis(Axis(1)));
+        let full_content = quantile(contents.iter().copied(), FULL).max(LEAST_FULL_CONTENT);
+        Self { probed, shares, contents, full_content }
+    }
+
+    /// The spots that show the platform with the least of anything missing.
+    pub fn fullest_spots(&self, counts: &SparseRows) -> SparseRows {
+        let least = quantile(self.contents.iter().copied(), FULL);
+        let fullest = counts.iter().zip(&self.contents).filter(|spot| *spot.1 >= least);
+        SparseRows::new(counts.columns(), fullest.map(|spot| spot.0.iter().copied()))
+    }
+
+    /// The components that stand for missing types. `factors` are those of the fullest spots.
+    pub fn missing(&self, evidence: &Evidence, panel: &Panel, factors: &Array1<f32>, mismatch: f32) -> Vec<usize> {
+        let known = seen_through(factors, &panel.profiles);
+        let ceiling = (&known / &known.sum_axis(Axis(0))).fold_axis(Axis(1), 0.0, |a: &f32, b| a.max(NOVEL_FOLD * b));
+        let is_missing = |&probe: &usize| {
+            let (shares, profile) = (self.shares.column(probe), self.probed.profiles.column(probe));
+            let shortfall = 1.0 - shares.dot(&self.contents) / shares.sum() / self.full_content;
+            let excess = (&profile - &ceiling).mapv(|excess| excess.max(0.0));
+            let novelty = excess.dot(evidence.gene_weights) / profile.dot(evidence.gene_weights);
+            let for_platform = (mismatch / USUAL_MISMATCH).clamp(0.4, 1.0);
+            let for_mass = (USUAL_MASS * shares.len() as f32 / shares.sum()).sqrt().clamp(1.0, 2.3);
+            shortfall + NOVELTY_WEIGHT * novelty > THRESHOLD * for_platform * for_mass
+        };
+        (panel.types()..self.shares.ncols()).filter(is_missing).collect()
+    }
+}

@@ -1,0 +1,33 @@
+//! Order statistics.
+
+/// The value below which a share `level` of the values lie, interpolated as NumPy does. NaN for no values.
+pub fn quantile(values: impl IntoIterator<Item = f32>, level: f32) -> f32 {
+    let mut values = Vec::from_iter(values);
+    let Some(last) = values.len().checked_sub(1) else { return f32::NAN };
+    let place = level * last as f32;
+    let (_, &mut below, above) = values.select_nth_unstable_by(place as usize, f32::total_cmp);
+    above.iter().copied().min_by(f32::total_cmp).map_or(below, |above| below + place.fract() * (above - below))
+}
+
+pub fn median(values: impl IntoIterator<Item = f32>) -> f32 {
+    quantile(values, 0.5)
+}
+
+/// Places in `scores`, from the highest score down. Ties keep their order.
+pub fn best_first(scores: &[f32]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..scores.len());
+    order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+    order
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn interpolates_between_neighbours() {
+        assert_eq!([0.0, 0.5, 1.0].map(|level| quantile([8.0, 1.0, 2.0, 4.0], level)), [1.0, 3.0, 8.0]);
+        assert!(median([]).is_nan());
+        assert_eq!(best_first(&[1.0, 3.0, 1.0, 2.0]), [1, 3, 0, 2]);
+    }
+}
