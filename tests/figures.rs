@@ -229,6 +229,21 @@ fn a_figure_keeps_x_right_and_y_down_as_shapes_and_as_a_picture() {
 }
 
 #[test]
+fn scattered_cells_seen_from_afar_keep_the_legends_colour() {
+    use rand::{RngExt, SeedableRng};
+    let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(1);
+    let map = SpotMap::new((0..200_000).map(|_| [random.random(), random.random()]).collect()).unwrap();
+    let mut scene = Scene::new(Arc::new(layer_of(&vec![1.0; 200_000])), 1.0);
+    let Spots::Picture(picture) = scene.spots(&map, View::whole(&map).frame(&map, WINDOW)) else {
+        panic!("no overview")
+    };
+    let cover: f64 = picture.rgba.iter().skip(3).step_by(4).map(|&alpha| f64::from(alpha) / 255.0).sum();
+    // The cells fill a square of side 1.
+    let pixels = (f64::from(picture.size[0]) / f64::from(picture.area.size[0])).powi(2);
+    assert!(cover / pixels > 0.8, "{}", cover / pixels);
+}
+
+#[test]
 fn half_a_million_spots_of_noise_make_a_file_of_a_few_megabytes() {
     let values =
         Vec::from_iter((0..708 * 708u32).map(|spot| (spot.wrapping_mul(spot ^ 0x9e37_79b9) >> 8 & 255) as f32 / 255.0));

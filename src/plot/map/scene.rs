@@ -48,7 +48,7 @@ impl Scene {
     /// `map` is the same in every call.
     pub fn spots(&mut self, map: &SpotMap, frame: Frame) -> Spots {
         let (layer, is_large) = (&self.layer, map.placed() > FEW_SPOTS);
-        let most = map.area.size.map(|length| (length / map.spacing * OVERVIEW_PITCH).min(OVERVIEW_SIDE));
+        let most = map.area.size.map(|length| (length / map.wide_spacing * OVERVIEW_PITCH).min(OVERVIEW_SIDE));
         let overview = Frame::hugging(map.area, most);
         if is_large && !layer.has_pies() && frame.zoom < MOST_ENLARGEMENT * overview.zoom {
             let picture = self.overview.get_or_insert_with(|| layer.paint(map, overview, 1.0, self.spot_size).into());

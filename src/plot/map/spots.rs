@@ -32,6 +32,8 @@ pub struct SpotMap {
     placed: usize,
     /// The usual distance from a spot to the next.
     pub spacing: f32,
+    /// The same on a grid. Scattered cells leave wider gaps than their nearest neighbours suggest.
+    pub(super) wide_spacing: f32,
     /// The spots and a margin.
     pub area: Area,
 }
@@ -40,16 +42,31 @@ fn is_placed(at: Point) -> bool {
     at.iter().all(|coordinate| coordinate.abs() < 1e15)
 }
 
-/// The median distance to the nearest other spot, over a few spots.
-fn spacing(placed: &[(u32, Point)]) -> f32 {
-    let nearest = |&(_, at): &(u32, Point)| {
-        let gaps = placed.iter().map(|&(_, other)| squared_distance(at, other));
-        gaps.fold(f32::MAX, |least, gap| if gap > 0.0 && gap < least { gap } else { least })
+/// The squared distances to the four nearest other spots, rising. A missing one is infinite.
+fn nearest_gaps(placed: &[(u32, Point)], at: Point) -> [f32; 4] {
+    let mut nearest = [f32::INFINITY; 4];
+    for &(_, other) in placed {
+        let gap = squared_distance(at, other);
+        if gap < nearest[3] && gap > 0.0 {
+            nearest[3] = gap;
+            nearest.sort_unstable_by(f32::total_cmp);
+        }
+    }
+    nearest
+}
+
+/// Over a few spots: the median distance to the nearest other, and the upper quartile of that to the fourth.
+fn spacings(placed: &[(u32, Point)]) -> [f32; 2] {
+    let some = placed.iter().step_by(placed.len().div_ceil(31));
+    let gaps: Vec<_> = some.map(|&(_, at)| nearest_gaps(placed, at)).collect();
+    let quartile = |neighbour: usize, quarters: usize| {
+        let mut gaps: Vec<_> = gaps.iter().map(|gaps| gaps[neighbour]).filter(|gap| gap.is_finite()).collect();
+        gaps.sort_unstable_by(f32::total_cmp);
+        gaps.get(gaps.len() * quarters / 4).map(|gap| gap.sqrt())
     };
-    let gaps = placed.iter().step_by(placed.len().div_ceil(31)).map(nearest);
-    let mut gaps: Vec<_> = gaps.filter(|&gap| gap < f32::MAX).collect();
-    gaps.sort_unstable_by(f32::total_cmp);
-    gaps.get(gaps.len() / 2).map_or(1.0, |gap| gap.sqrt())
+    let spacing = quartile(0, 2).unwrap_or(1.0);
+    // The limit is for spots in small clumps, whose fourth neighbour lies in the next clump.
+    [spacing, quartile(3, 3).unwrap_or(spacing).min(4.0 * spacing)]
 }
 
 impl SpotMap {
@@ -57,7 +74,7 @@ impl SpotMap {
     pub fn new(positions: Positions) -> Option<Self> {
         let mut placed: Vec<_> = (0..).zip(positions.iter().copied()).filter(|&(_, at)| is_placed(at)).collect();
         let bounds = Area::around(placed.iter().map(|&(_, at)| at))?;
-        let spacing = spacing(&placed);
+        let [spacing, wide_spacing] = spacings(&placed);
         placed.sort_unstable_by(|a, b| a.1[1].total_cmp(&b.1[1]));
         let strips = placed.chunks(placed.len().isqrt()).map(|strip| {
             let mut spots = strip.to_vec();
@@ -65,7 +82,7 @@ impl SpotMap {
             Strip { top: strip[0].1[1], bottom: strip[strip.len() - 1].1[1], spots }
         });
         let area = bounds.grown_by(0.03).grown(spacing);
-        Some(Self { strips: strips.collect(), placed: placed.len(), positions, spacing, area })
+        Some(Self { strips: strips.collect(), placed: placed.len(), positions, spacing, wide_spacing, area })
     }
 
     /// For spots without positions: rows of a rectangle, filled in the order given.
@@ -86,10 +103,9 @@ impl SpotMap {
         self.placed
     }
 
-    /// In pixels. Tiny discs close up, since their gaps would only show as moiré.
+    /// In pixels. Tiny discs close up, since their gaps would only show as moiré or bleach their colours.
     pub fn radius(&self, zoom: f32, spot_size: f32) -> f32 {
-        let pitch = self.spacing * zoom;
-        spot_size * (RADIUS * pitch).max((CLOSING_RADIUS * pitch).min(2.0))
+        spot_size * (RADIUS * self.spacing * zoom).max((CLOSING_RADIUS * self.wide_spacing * zoom).min(2.0))
     }
 
     fn strips_across(&self, area: Area) -> impl Iterator<Item = &Strip> {
