@@ -63,7 +63,7 @@ export class LargeMap {
 
   async pixels(points: Point[]): Promise<Colour[]> {
     await this.page.mouse.move(0, 0);
-    return pixelsOf(this.page, await this.stage.screenshot(), points);
+    return pixelsOf(this.page, await this.stage.screenshot({ scale: "css" }), points);
   }
 
   /** Where each spot lies while the map is whole: its slide position, centred and scaled to fit with a margin. */

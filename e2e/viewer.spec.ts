@@ -49,6 +49,19 @@ test("each spot has the legend's colour, over its own part of the image", async 
   await map.expectColours(points.map((at, i) => [at, opaque[i].map((channel, c) => (channel + tissue[i][c]) / 2)]));
 });
 
+test.describe("on a phone's dense screen", () => {
+  test.use({ viewport: { width: 390, height: 800 }, deviceScaleFactor: 3, hasTouch: true });
+
+  test("the map fits, and a tap reads a spot", async ({ app, page }) => {
+    const { map, places, fractions } = await open(app);
+    await map.expectValues(places, fractions.get("B cell"));
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+    const [[spot, at]] = places;
+    await page.touchscreen.tap(...(await map.onPage(at)));
+    await expect(map.readout).toContainText(spot);
+  });
+});
+
 test("pointing at a spot gives its fractions and their intervals", async ({ app }) => {
   const { map, places, fractions } = await open(app);
   const intervals = await table(app, "intervals.csv");
@@ -248,6 +261,19 @@ test("the example is shown beside its truth, and says what Others is", async ({ 
   await expect(first).toHaveText(topGene);
   await first.click();
   await expect(page.getByRole("img", { name: topGene, exact: true })).toBeInViewport();
+
+  // A lone part is Others itself, and has no map of its own.
+  const parts = await table(app, "others_parts.csv");
+  const maps = others.getByRole("button", { name: /^Others \d/ });
+  await expect(maps).toHaveCount(parts.size > 1 ? parts.size : 0);
+  for (const [index, button] of (await maps.all()).entries()) {
+    const [map, part] = [new LargeMap(app), `Others ${index + 1}`];
+    await button.click();
+    await map.stage.press("0");
+    await expect(map.readout).toContainText(`${part}: `);
+    const spot = await app.result.locator(".make-up caption").innerText();
+    await expect(map.readout).toContainText(`${part}: ${percent(parts.get(part)?.get(spot))}`);
+  }
 });
 
 test("another slide is shown with the same choices, and its figure names it", async ({ app, page }, info) => {
