@@ -1,27 +1,37 @@
-// The browser's part of `./dev bench`: dlpfc_151673 at full size, on the CPU.
+// The browser's part of `./dev bench` and `./dev bench-auto`: dlpfc_151673 at full size, on the CPU.
 
 import { readFileSync, writeFileSync } from "node:fs";
-import { expect, realData, test } from "../e2e/app.js";
+import type { Browser } from "@playwright/test";
+import { type App, expect, realData, test } from "../e2e/app.js";
 
-test("spSeudoMap with the brain preset", async ({ app, page, browser }, info) => {
-  test.setTimeout(0);
+/** Returns the seconds until the files have been checked. */
+async function load(app: App, settings: Record<string, number | string>): Promise<number> {
   const pack = (name: string) => realData(`spatial/dlpfc_151673/${name}`);
+  // The engine loads while a user looks for the files.
+  await app.worker();
+  await app.page.waitForLoadState("networkidle");
+  const start = performance.now();
   await app.drop(["reference.h5ad", "spatial.h5ad", "image"].map(pack));
-  await app.keepTypes(readFileSync(pack("sorted_types.txt"), "utf8").trim().split("\n"));
-  await app.set({ Preset: "Brain", "Train on": "Processor (CPU)" });
   await expect(app.button("Run")).toBeEnabled();
-  const stalls = await page.evaluateHandle(() => {
+  const seconds = (performance.now() - start) / 1000;
+  await app.keepTypes(readFileSync(pack("sorted_types.txt"), "utf8").trim().split("\n"));
+  await app.set({ ...settings, "Compute on": "Processor (CPU)" });
+  await expect(app.button("Run")).toBeEnabled();
+  return seconds;
+}
+
+async function timeRun(app: App, browser: Browser): Promise<Record<string, number>> {
+  const stalls = await app.page.evaluateHandle(() => {
     const durations: number[] = [];
     new PerformanceObserver((list) => durations.push(...list.getEntries().map((task) => task.duration))).observe({
       type: "longtask",
     });
     return durations;
   });
-
   const start = performance.now();
   await app.button("Run").click();
   // One wait inside the page, since polling from outside would take time from the run.
-  await page.waitForFunction(() => document.querySelector(".viewer, .problem"), null, { polling: 250, timeout: 0 });
+  await app.page.waitForFunction(() => document.querySelector(".viewer, .problem"), null, { polling: 50, timeout: 0 });
   const whole = (performance.now() - start) / 1000;
   const record = JSON.parse((await app.download("run.json")).toString());
   const longestStall = Math.max(0, ...(await stalls.jsonValue()));
@@ -31,19 +41,27 @@ test("spSeudoMap with the brain preset", async ({ app, page, browser }, info) =>
   const peaks = processInfo
     .filter(({ type }) => type === "renderer")
     .map(({ id }) => (Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) * 1024) / 1e6);
-  await app.result.screenshot({ path: info.outputPath("dlpfc.png") });
+  return { training: record.training_seconds, whole, megabytes: Math.max(...peaks), longest_stall_ms: longestStall };
+}
+
+function report(figures: Record<string, number>): void {
+  writeFileSync(String(process.env.UNBLEND_BENCH), JSON.stringify(figures));
+}
+
+test("auto", async ({ app, browser }) => {
+  const check = await load(app, {});
+  report({ check, ...(await timeRun(app, browser)) });
+});
+
+test("spSeudoMap", async ({ app, page, browser }) => {
+  test.setTimeout(0);
+  await load(app, { Method: "spSeudoMap", Preset: "Brain", "Missing fraction": 0.47 });
+  const figures = await timeRun(app, browser);
 
   await app.button("Run").click();
   await expect(page.getByRole("status")).toHaveText("Adapting to the slide", { timeout: 0 });
   const cancelled = performance.now();
   await app.button("Cancel").click();
   await page.waitForFunction(() => document.body.innerText.includes("The run was cancelled."));
-  const figures = {
-    training: record.training_seconds,
-    whole,
-    megabytes: Math.max(...peaks),
-    longest_stall_ms: longestStall,
-    cancel_ms: performance.now() - cancelled,
-  };
-  writeFileSync(String(process.env.UNBLEND_BENCH), JSON.stringify(figures));
+  report({ ...figures, cancel_ms: performance.now() - cancelled });
 });

@@ -13,8 +13,6 @@ for (const name of ["atlas.h5ad", "seurat.rds"]) {
     await app.drop([reference, slide]);
     await expect(page.locator(".facts.good, .problem")).toBeVisible({ timeout: 0 });
     const checked = seconds();
-    // Training's memory does not depend on its length.
-    await app.set({ "Adversarial iterations": 100 });
     await app.run();
     expect((await app.fractions()).size).toBe(9);
 

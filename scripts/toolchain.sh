@@ -105,6 +105,10 @@ need_oracles() {
   fi
 }
 
+need_peers() {
+  python_env peers anndata flashdeconv==0.2.0
+}
+
 need_seurat() {
   [ -z "$conda" ] || conda_env seurat 'r-seurat>=5.4'
   has Rscript || fail "please install R and Seurat 5.4 or later"

@@ -51,18 +51,19 @@ impl Model {
             progress: [0.15, 0.6],
         };
         let probed = evidence.learn(probing, backend, monitor).await?;
-        let verdict = Verdict::new(&probed, &gauge);
+        let verdict = Verdict::new(&probed, &gauge, &platform);
         let fullest = Evidence { counts: &verdict.fullest_spots(evidence.counts), ..*evidence };
         let factors = loose_factors(&fullest, panel, [0.6, 0.65], backend, monitor).await?;
-        let missing = verdict.missing(evidence, panel, &factors, platform.mismatch);
+        let missing = verdict.missing(evidence, panel, &factors, &platform);
+        let populations = missing.ncols();
 
         // Where some types are missing, rarer ones will be too. The blank stands for those.
         let blank = panel.blank_profile().insert_axis(Axis(1));
-        let blanks = usize::from(!missing.is_empty() && types > 1);
+        let blanks = usize::from(populations > 0 && types > 1);
         let refitting = Lesson {
             fixed: &concatenate![Axis(1), panel.profiles, blank.slice(s![.., ..blanks])],
             types,
-            free: probed.profiles.select(Axis(1), &missing),
+            free: missing,
             platform: &probed.platform,
             steps: 10,
             pull: PULL,
@@ -72,13 +73,7 @@ impl Model {
         };
         let learnt = evidence.learn(refitting, backend, monitor).await?;
         let presence = Presence::new(evidence.counts, &learnt.shares(), &gauge, verdict.full_content);
-        Ok(Self {
-            profiles: learnt.profiles,
-            types,
-            populations: missing.len(),
-            foreignness: platform.foreignness,
-            presence,
-        })
+        Ok(Self { profiles: learnt.profiles, types, populations, foreignness: platform.foreignness, presence })
     }
 
     /// The missing populations' columns of a matrix that has one for each component.
