@@ -66,7 +66,13 @@ def removals() -> Iterator[Case]:
     for order in range(ORDERS):
         types = list(np.random.default_rng(100 + order).permutation(truth.columns))
         for removed in range(1, 9):
-            yield "STARmap, 1 to 8 types removed", pack / "reference.h5ad", pack / "spatial.h5ad", types[removed:], truth
+            yield (
+                "STARmap, 1 to 8 types removed",
+                pack / "reference.h5ad",
+                pack / "spatial.h5ad",
+                types[removed:],
+                truth,
+            )
 
 
 def pooled(folder: Path) -> Iterator[Case]:

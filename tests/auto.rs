@@ -126,6 +126,27 @@ fn shallow_bins_borrow_from_their_neighbours_across_patches() {
 }
 
 #[test]
+fn noise_is_not_taken_for_a_missing_type() {
+    for (side, depth) in [(70, 30.0), (70, 100.0), (12, 100.0), (3, 2_000.0)] {
+        let mut tissue = Tissue::new(8, EVEN);
+        let map = map(&tissue.reference(&[0, 1, 2, 3, 4], 60), &tissue.slide(side, depth, hills));
+        assert_eq!(map.fractions.values.column(5).sum(), 0.0, "{side} spots a side, of {depth} counts");
+    }
+}
+
+#[test]
+fn a_small_focus_of_a_missing_type_goes_to_others() {
+    let mut tissue = Tissue::new(9, EVEN);
+    let focus = |x: f32, y: f32| x.max(y) < 0.09;
+    let slide = tissue.slide(50, 1_500.0, |x, y| match (focus(x, y), hills(x, y)) {
+        (true, _) => [0.0, 0.0, 0.0, 0.0, 1.0],
+        (false, [a, b, c, d, _]) => [a, b, c, d, 0.0],
+    });
+    let map = map(&tissue.reference(&[0, 1, 2, 3], 60), &slide);
+    assert_close(map.fractions.values.column(4), slide.truth.column(4), 0.1, "Others");
+}
+
+#[test]
 fn a_spot_of_something_unknown_has_a_poor_fit() {
     let mut tissue = Tissue::new(5, EVEN);
     let odd = |x, y| if (x, y) == (0.0, 0.0) { [0.0, 0.0, 0.0, 0.0, 1.0] } else { [x, y, 1.0 - x, 1.0 - y, 0.0] };
@@ -188,7 +209,7 @@ fn any_counts_give_fractions_or_a_reason() {
                 let all = fractions.values.iter().chain(&detail.lower).chain(&detail.upper).chain(&detail.fit);
                 assert!(all.chain(detail.parts.iter().flat_map(|part| &part.fractions)).all(|value| (0.0..=1.0001).contains(value)));
             }
-            other => assert!(matches!(other, Err(SpatialError::FewGenes(_)))),
+            other => assert!(matches!(other, Err(SpatialError::FewGenes(_) | SpatialError::SilentType(_)))),
         }
     });
 }

@@ -15,6 +15,8 @@ pub const WHOLE_BYTES: u64 = 1_000_000_000;
 pub const LABELS: usize = 1_000;
 /// Cell types that `auto` takes.
 pub const AUTO_TYPES: usize = 200;
+/// Spots times types, for `auto`, which also holds two ends of an interval for each.
+pub const AUTO_FRACTIONS: u64 = if IN_BROWSER { 30_000_000 } else { 500_000_000 };
 /// Slides in one run.
 pub const SLIDES: usize = 200;
 /// Pixels along one side of a tissue image.

@@ -1,6 +1,6 @@
 //! Cell-type fractions for each spot of a slide: by `auto`, our own method, or by spSeudoMap or CellDART.
 //!
-//! `docs/methods.md` gives each step.
+//! `docs/auto.md` and `docs/methods.md` give each step.
 //!
 //! ```
 //! use unblend::data::Silent;
@@ -66,6 +66,16 @@ pub enum SpatialError {
         most = limits::AUTO_TYPES
     )]
     ManyTypes(usize),
+    #[error(
+        "{} spots of {types} types would give more than the limit of {} fractions. Merge some types, or use larger bins.",
+        text::number(*.spots as u64),
+        text::number(limits::AUTO_FRACTIONS)
+    )]
+    ManyFractions { spots: usize, types: usize },
+    #[error(
+        "The cells of \"{0}\" have no counts in the genes that the slide has, so it cannot be mapped. Leave it out."
+    )]
+    SilentType(String),
     #[error(
         "No gene is more abundant on the slide than in the reference, so nothing points to missing cell types. \
          Use CellDART."

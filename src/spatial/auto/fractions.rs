@@ -4,6 +4,10 @@ use ndarray::{Array1, Array2, Axis, Zip, s};
 
 use super::model::Model;
 use super::panel::Panel;
+use crate::stats::median;
+
+/// Sizes are held this near to the median type's, or the noise in a tiny type's RNA would count as many cells.
+const MOST_FOLD: f32 = 4.0;
 
 pub struct Converter<'a> {
     model: &'a Model,
@@ -15,7 +19,8 @@ impl<'a> Converter<'a> {
     pub fn new(model: &'a Model, panel: &Panel) -> Self {
         // Another platform captures the types' RNA in other proportions, so sizes then count half.
         let power = 1.0 - 0.5 * model.foreignness;
-        let logs = panel.cell_sizes.mapv(|size| -power * libm::logf(size));
+        let middle = median(panel.cell_sizes.iter().copied());
+        let logs = panel.cell_sizes.mapv(|size| -power * libm::logf((size / middle).clamp(1.0 / MOST_FOLD, MOST_FOLD)));
         let typical = logs.sum() / logs.len() as f32;
         let cells = |component| libm::expf(logs.get(component).map_or(0.0, |log| log - typical));
         Self { model, cells: (0..model.profiles.ncols()).map(cells).collect() }

@@ -20,6 +20,8 @@ const PURE_SPOTS: f32 = 0.05;
 pub struct Evidence<'a> {
     pub counts: &'a SparseRows,
     pub gene_weights: &'a Array1<f32>,
+    /// Rather than normalised values.
+    pub are_counts: bool,
 }
 
 /// Rows of the profiles are genes.

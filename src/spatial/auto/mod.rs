@@ -2,7 +2,7 @@
 //!
 //! The profiles are learnt from a bounded sample of spots ([`model`]). Every spot is then fitted,
 //! a patch at a time, with help from its neighbours ([`smoothing`]). Time grows with the non-zero
-//! counts. `docs/methods.md` gives each step and its reason.
+//! counts. `docs/auto.md` gives each step and its reason.
 
 mod fractions;
 mod gauge;
@@ -28,7 +28,7 @@ use ndarray::{Array2, s};
 use super::device::Work;
 use super::{Detail, Device, Settings, SlideMap, SpatialError, Stream, generator};
 use crate::compute::Backend;
-use crate::data::{Counts, Fractions, Monitor, OTHERS, Reference, Stage};
+use crate::data::{Counts, Fractions, Monitor, OTHERS, Reference, Stage, limits};
 use fractions::Converter;
 use goodness::Goodness;
 use intervals::Intervals;
@@ -59,7 +59,7 @@ impl Work for Mapping<'_> {
         let rng = &mut generator(settings, Stream::Auto);
         let counts = &sample::draw(panel, layout, rng);
         let gene_weights = &panel.gene_weights(counts);
-        let evidence = Evidence { counts, gene_weights };
+        let evidence = Evidence { counts, gene_weights, are_counts: panel.depth.whole };
         let model = Model::learn(&evidence, panel, rng, backend, monitor).await?;
         let trial = choose_strength(panel, layout, &model.profiles, gene_weights, backend, monitor).await?;
         let converter = Converter::new(&model, panel);
@@ -69,7 +69,8 @@ impl Work for Mapping<'_> {
 
         let spots = layout.order.len();
         let [mut values, mut lower, mut upper] = [(); 3].map(|()| Array2::zeros((spots, model.types + 1)));
-        let (mut populations, mut fit) = (Array2::zeros((spots, model.populations)), vec![0.0; spots]);
+        let mut populations = Array2::zeros((spots, model.populations));
+        let (mut fit, mut depths) = (vec![0.0; spots], vec![0.0; spots]);
         for (index, core) in layout.order.chunks(PATCH_SPOTS).enumerate() {
             monitor.advance(Stage::Predicting, (index * PATCH_SPOTS) as f32 / spots as f32).await?;
             let patch = Spots::new(panel, layout.patch(core, MARGIN));
@@ -78,7 +79,8 @@ impl Work for Mapping<'_> {
                 .await?
                 .slice_move(s![..core.len(), ..]);
             let fractions = converter.fractions(&amounts);
-            let [low, high] = intervals.around(&fractions, &patch.weighted_totals(gene_weights));
+            let totals = patch.weighted_totals(gene_weights);
+            let [low, high] = intervals.around(&fractions, &totals);
             let within_others = converter.populations(&amounts, &fractions);
             for (place, (&spot, goodness)) in core.iter().zip(goodness.of(&patch.counts, &amounts)).enumerate() {
                 for (all, part) in [
@@ -89,10 +91,11 @@ impl Work for Mapping<'_> {
                 ] {
                     all.row_mut(spot as usize).assign(&part.row(place));
                 }
-                fit[spot as usize] = goodness;
+                (fit[spot as usize], depths[spot as usize]) = (goodness, totals[place]);
             }
         }
         backend.clear();
+        goodness::note_misfits(&fit, &depths, monitor);
         let (others_genes, parts) = parts::describe(&model, panel, gene_weights, &populations);
         Ok((values, Detail { lower, upper, fit, others_genes, parts }))
     }
@@ -107,6 +110,10 @@ pub async fn map(
     monitor: &impl Monitor,
 ) -> Result<SlideMap, SpatialError> {
     let start = web_time::Instant::now();
+    let (spots, types) = (slide.cells(), reference.types().len());
+    if spots as u64 * types as u64 > limits::AUTO_FRACTIONS {
+        return Err(SpatialError::ManyFractions { spots, types });
+    }
     monitor.advance(Stage::Markers, 0.0).await?;
     let panel = Panel::new(reference, slide)?;
     monitor.advance(Stage::Markers, 0.7).await?;

@@ -6,7 +6,7 @@ use rand::Rng;
 use super::gauge::Gauge;
 use super::learning::{Evidence, Lesson, seen_through};
 use super::panel::Panel;
-use super::platform::{Platform, loose_factors};
+use super::platform::{Platform, loose_fit};
 use super::presence::Presence;
 use super::probes::probes;
 use super::verdict::Verdict;
@@ -16,9 +16,11 @@ use crate::spatial::SpatialError;
 
 /// Firm enough that the platform factors leave a missing type's genes to the free profiles.
 const PULL: f32 = 0.3;
+/// A share of the slide.
+const SIZEABLE: f32 = 0.04;
 
 pub struct Model {
-    /// Genes by components: the types, then, if any are missing, a blank and the missing populations.
+    /// Genes by components: the types, any blank, then the missing populations.
     pub profiles: Array2<f32>,
     pub types: usize,
     pub populations: usize,
@@ -36,13 +38,14 @@ impl Model {
         monitor: &impl Monitor,
     ) -> Result<Self, SpatialError> {
         let (types, on_slide) = (panel.types(), evidence.mean_profile());
-        let platform = Platform::new(&loose_factors(evidence, panel, [0.0, 0.1], backend, monitor).await?, &on_slide);
+        let loose = loose_fit(evidence, panel, [0.0, 0.1], backend, monitor).await?;
+        let platform = Platform::new(&loose.platform, &on_slide);
         let gauge = Gauge::new(panel, &seen_through(&platform.factors, &panel.profiles), &on_slide);
 
         let probing = Lesson {
             fixed: &panel.profiles,
             types,
-            free: probes(evidence, backend, rng).await?,
+            free: probes(evidence, &loose, backend, rng).await?,
             platform: &platform.factors,
             steps: 30,
             pull: PULL,
@@ -53,13 +56,13 @@ impl Model {
         let probed = evidence.learn(probing, backend, monitor).await?;
         let verdict = Verdict::new(&probed, &gauge, &platform);
         let fullest = Evidence { counts: &verdict.fullest_spots(evidence.counts), ..*evidence };
-        let factors = loose_factors(&fullest, panel, [0.6, 0.65], backend, monitor).await?;
-        let missing = verdict.missing(evidence, panel, &factors, &platform);
+        let factors = loose_fit(&fullest, panel, [0.6, 0.65], backend, monitor).await?.platform;
+        let (missing, mass) = verdict.missing(evidence, panel, &factors, &platform);
         let populations = missing.ncols();
 
-        // Where some types are missing, rarer ones will be too. The blank stands for those.
+        // Where much is missing, rarer types will be too. The blank stands for those.
         let blank = panel.blank_profile().insert_axis(Axis(1));
-        let blanks = usize::from(populations > 0 && types > 1);
+        let blanks = usize::from(mass > SIZEABLE && types > 1);
         let refitting = Lesson {
             fixed: &concatenate![Axis(1), panel.profiles, blank.slice(s![.., ..blanks])],
             types,

@@ -6,7 +6,7 @@ use ndarray::{Array1, Array2, ArrayView1, Axis, Zip};
 
 use super::summary::{Depth, SlideSummary, TypeSummary, shared_genes};
 use crate::compute::{NonZero, SparseRows};
-use crate::data::{Counts, Reference};
+use crate::data::{Counts, Reference, text};
 use crate::spatial::{Shares, SpatialError, UsedGene};
 use crate::stats::{best_first, median};
 
@@ -28,7 +28,7 @@ pub struct Panel<'a> {
     pub cell_sizes: Array1<f32>,
     pub shares: Shares,
     slide: &'a Counts,
-    depth: Depth,
+    pub depth: Depth,
     /// For each of the slide's genes.
     columns: Vec<Option<u32>>,
 }
@@ -71,6 +71,9 @@ impl<'a> Panel<'a> {
         let depth = Depth::of(slide);
         let (types, spots) =
             rayon::join(|| TypeSummary::new(reference, &shared), || SlideSummary::new(slide, depth, &shared));
+        if let Some(empty) = types.profiles.columns().into_iter().position(|profile| profile.sum() == 0.0) {
+            return Err(SpatialError::SilentType(text::excerpt(&reference.types()[empty])));
+        }
         let chosen = choose(&types, &spots);
 
         let mut column_of_shared = vec![chosen.len(); shared.len()];

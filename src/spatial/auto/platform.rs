@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2};
 
-use super::learning::{Evidence, Lesson};
+use super::learning::{Evidence, Learnt, Lesson};
 use super::panel::Panel;
 use crate::compute::Backend;
 use crate::data::Monitor;
@@ -22,7 +22,7 @@ pub struct Platform {
 }
 
 impl Platform {
-    /// `loose` comes from [`loose_factors`], and has taken up any missing types too. So it is
+    /// `loose` comes from [`loose_fit`], and has taken up any missing types too. So it is
     /// believed only as far as most genes show a real difference of platform.
     pub fn new(loose: &Array1<f32>, on_slide: &Array1<f32>) -> Self {
         let (logs, middle) = (loose.mapv(libm::logf), median(on_slide.iter().copied()));
@@ -34,14 +34,14 @@ impl Platform {
     }
 }
 
-/// Factors that make the known types alone fit the spots as well as they can.
-pub async fn loose_factors(
+/// The known types alone, with the factors that make them fit the spots as well as they can.
+pub async fn loose_fit(
     evidence: &Evidence<'_>,
     panel: &Panel<'_>,
     progress: [f32; 2],
     backend: &mut impl Backend,
     monitor: &impl Monitor,
-) -> Result<Array1<f32>, SpatialError> {
+) -> Result<Learnt, SpatialError> {
     let lesson = Lesson {
         fixed: &panel.profiles,
         types: panel.types(),
@@ -53,5 +53,5 @@ pub async fn loose_factors(
         floor: 0.0,
         progress,
     };
-    Ok(evidence.learn(lesson, backend, monitor).await?.platform)
+    evidence.learn(lesson, backend, monitor).await
 }

@@ -1,15 +1,19 @@
-//! Starting points for the free profiles: the mean profiles of clusters of spots.
+//! Starting points for the free profiles: the mean profiles of clusters of spots, and that of the
+//! worst-fitted spots, where a population too small for a cluster shows.
 
-use ndarray::{Array2, Axis, s};
+use ndarray::{Array2, Axis, concatenate, s};
 use rand::Rng;
 
-use super::learning::Evidence;
+use super::goodness::Goodness;
+use super::learning::{Evidence, Learnt};
 use crate::compute::{Backend, GpuError, Op, Product, Steps, Transpose};
+use crate::stats::best_first;
 
-const PROBES: usize = 8;
+const CLUSTERS: usize = 8;
 /// Clusterings that run side by side, in one product. The tightest is kept.
 const TRIES: usize = 8;
 const STEPS: usize = 10;
+const WORST_SPOTS: usize = 4;
 
 fn to_unit_length(rows: &mut Array2<f32>) {
     rows.rows_mut().into_iter().for_each(|mut row| row /= row.dot(&row).sqrt() + 1e-9);
@@ -18,6 +22,7 @@ fn to_unit_length(rows: &mut Array2<f32>) {
 /// Genes by probes. The clustering is spherical k-means on the centred roots of the spots' profiles.
 pub async fn probes(
     evidence: &Evidence<'_>,
+    known_alone: &Learnt,
     backend: &mut impl Backend,
     rng: &mut impl Rng,
 ) -> Result<Array2<f32>, GpuError> {
@@ -31,7 +36,7 @@ pub async fn probes(
     points -= &(points.sum_axis(Axis(0)) / points.nrows() as f32);
     to_unit_length(&mut points);
 
-    let (spots, count) = (points.nrows(), PROBES.min(points.nrows()));
+    let (spots, count) = (points.nrows(), CLUSTERS.min(points.nrows()));
     let starts: Vec<_> = (0..TRIES).flat_map(|_| rand::seq::index::sample(rng, spots, count)).collect();
     backend.clear();
     let (all, centres) = (backend.upload(points.view()), backend.upload(points.select(Axis(0), &starts).view()));
@@ -63,7 +68,10 @@ pub async fn probes(
     }
     let tries = (0..TRIES).map(|index| memberships.slice(s![.., index * count..(index + 1) * count]));
     let best = tries.max_by(|a, b| a.sum().total_cmp(&b.sum())).expect("there are tries");
-    let sums = profiles.t().dot(&best);
+    let fits = Goodness::new(&known_alone.profiles, evidence).of(evidence.counts, &known_alone.amounts);
+    let mut worst = Array2::zeros((spots, 1));
+    best_first(&fits.to_vec()).into_iter().rev().take(WORST_SPOTS).for_each(|spot| worst[[spot, 0]] = 1.0);
+    let sums = profiles.t().dot(&concatenate![Axis(1), best, worst]);
     let mixed = &sums / (sums.sum_axis(Axis(0)) + 1e-9) + 0.05 * evidence.mean_profile().insert_axis(Axis(1));
     Ok(&mixed / mixed.sum_axis(Axis(0)))
 }

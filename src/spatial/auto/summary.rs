@@ -15,7 +15,7 @@ const SIGNATURE_DEPTH: f64 = 1e6;
 /// them is given two counts for each gene that it holds.
 #[derive(Clone, Copy)]
 pub struct Depth {
-    whole: bool,
+    pub whole: bool,
 }
 
 impl Depth {
