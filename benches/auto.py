@@ -3,6 +3,7 @@
 import argparse
 import sys
 import tempfile
+from collections.abc import Callable
 from statistics import median
 
 from timing import INPUTS, SHARED, Figures, chromium, command, process
@@ -19,7 +20,7 @@ def flashdeconv() -> Figures:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gpu", action="store_true", help="also time the command on the GPU")
-    contestants = {
+    contestants: dict[str, Callable[[], Figures]] = {
         "FlashDeconv": flashdeconv,
         "Command": lambda: command(["--backend", "cpu"], {}),
         "Chromium, CPU": lambda: chromium("auto"),

@@ -2,6 +2,7 @@
 
 mod common;
 
+use common::runs::assert_says;
 use common::tissue::{Slide, Tissue, hills, marked_by};
 use common::{assert_close, block_on, gpu, seeded};
 use ndarray::{Array2, ArrayView1, Axis, s};
@@ -182,6 +183,24 @@ fn spseudomap_takes_its_missing_fraction_from_auto() {
         Settings { method: Method::SpSeudoMap, pseudospots: 600, epochs: 1, iterations: 0, ..Settings::default() };
     let used = map_with(&reference, &slide, settings, Device::cpu()).missing_fraction.unwrap() as f32;
     assert_close(&[used], &[truth(&slide, 3).column(3).mean().unwrap()], 0.04, "the missing fraction");
+}
+
+#[test]
+fn a_reference_that_cannot_work_is_refused_with_its_reason() {
+    let slide = Tissue::new(10, EVEN).slide(4, 1_000.0, hills).counts;
+    let reason = |types: usize, genes: &[String]| {
+        let names = Vec::from_iter((0..types).map(|index| format!("type{index:03}")));
+        // The first type has the last gene alone.
+        let values =
+            Array2::from_shape_fn((types, genes.len()), |(cell, gene)| f32::from(cell > 0 || gene == genes.len() - 1));
+        let labels = Labels::collect(names.iter().map(|name| Some(name.as_str()))).unwrap();
+        let reference = Reference::new(Counts::from_dense(&names, genes, values.view()), &labels).unwrap();
+        let settings = Settings::default().check().unwrap();
+        block_on(map_slide(&reference, &slide, None, &settings, Device::cpu(), &Silent)).err().unwrap().to_string()
+    };
+    assert_says(&reason(201, slide.genes()), "at most 200");
+    assert_says(&reason(2, &slide.genes()[..9]), "Only 9 of");
+    assert_says(&reason(2, &[slide.genes(), &["unshared".into()]].concat()), "\"type000\" have no counts");
 }
 
 #[test]
