@@ -1,4 +1,4 @@
-// The browser's part of `./dev bench-large`: a default run from each simulated reference.
+// The browser's part of `./dev bench-large`: a short run of spSeudoMap from each simulated reference.
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
@@ -13,6 +13,8 @@ for (const name of ["atlas.h5ad", "seurat.rds"]) {
     await app.drop([reference, slide]);
     await expect(page.locator(".facts.good, .problem")).toBeVisible({ timeout: 0 });
     const checked = seconds();
+    // Training's memory does not depend on its length.
+    await app.set({ Method: "spSeudoMap", "Missing fraction": 0.83, "Adversarial iterations": 100 });
     await app.run();
     expect((await app.fractions()).size).toBe(9);
 

@@ -65,24 +65,27 @@ test("dropped files become spSeudoMap's fractions on the CPU, as in the command"
   for (const type of fractions.keys()) expect(correlation(fractions, native, type), type).toBeGreaterThan(0.999);
 });
 
-test("a short run on WebGPU agrees with the CPU", async ({ app }) => {
-  await app.loadFixtures();
-  await app.set({
-    ...SHORT_RUN,
-    "Missing fraction": 0.25,
-    Pseudospots: 500,
-    "Pre-training epochs": 3,
-    "Adversarial iterations": 10,
+const FEW_STEPS = {
+  "Missing fraction": 0.25,
+  Pseudospots: 500,
+  "Pre-training epochs": 3,
+  "Adversarial iterations": 10,
+};
+
+for (const [method, settings] of Object.entries({ auto: {}, spSeudoMap: { ...SHORT_RUN, ...FEW_STEPS } })) {
+  test(`${method} on WebGPU agrees with the CPU`, async ({ app }) => {
+    await app.loadFixtures();
+    await app.set(settings);
+    await app.run();
+    const onCpu = await app.fractions();
+    await app.set({ "Compute on": "Graphics card (WebGPU)" });
+    await app.run();
+    await expect(app.result).toContainText("on the GPU");
+    for (const [type, column] of await app.fractions()) {
+      for (const [spot, value] of column) expect(value).toBeCloseTo(Number(onCpu.get(type)?.get(spot)), 3);
+    }
   });
-  await app.run();
-  const onCpu = await app.fractions();
-  await app.set({ "Compute on": "Graphics card (WebGPU)" });
-  await app.run();
-  await expect(app.result).toContainText("Trained on the GPU");
-  for (const [type, column] of await app.fractions()) {
-    for (const [spot, value] of column) expect(value).toBeCloseTo(Number(onCpu.get(type)?.get(spot)), 3);
-  }
-});
+}
 
 test("a host without special headers works on one thread", async ({ app, page }) => {
   await page.goto("plain/");
