@@ -9,9 +9,9 @@ use ndarray::{Array2, ArrayView1, Axis, s};
 use proptest::prelude::{any, proptest};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use unblend::compute::Cpu;
+use unblend::compute::{Cpu, Device};
 use unblend::data::{Counts, Labels, Reference, Silent};
-use unblend::spatial::{Device, Example, Method, Settings, Shares, SlideMap, SpatialError, map_slide};
+use unblend::spatial::{Example, Method, Settings, Shares, SlideMap, SpatialError, map_slide};
 use unblend::stats::pearson;
 
 const EVEN: [f64; 5] = [1.0; 5];

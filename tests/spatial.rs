@@ -6,9 +6,9 @@ use std::cell::RefCell;
 
 use common::{assert_close, block_on, gpu};
 use ndarray::{Array2, Axis, s};
-use unblend::compute::Cpu;
+use unblend::compute::{Cpu, Device};
 use unblend::data::{Cancelled, Counts, LossPoint, Monitor, Reference, Silent, Stage};
-use unblend::spatial::{Device, Example, Method, Panel, Settings, SlideMap, SpatialError, map_slide};
+use unblend::spatial::{Example, Method, Panel, Settings, SlideMap, SpatialError, map_slide};
 use unblend::stats::{mean_and_sd, pearson};
 
 fn spseudomap(example: &Example) -> Settings {

@@ -18,6 +18,7 @@
 //! ```
 
 mod cpu;
+mod device;
 mod gpu;
 mod op;
 mod sparse_rows;
@@ -28,6 +29,7 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 
 pub use cpu::Cpu;
+pub use device::{Device, Failure, Halt, Work};
 pub use gpu::{Gpu, GpuError};
 pub use op::*;
 pub use sparse_rows::{NonZero, SparseRows};

@@ -1,5 +1,7 @@
 //! A sparse count matrix in canonical order, so that no result depends on a file's order.
 
+use std::sync::Arc;
+
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
@@ -15,13 +17,14 @@ pub struct Entry {
 }
 
 /// Cells (or spots) sorted by name, and genes sorted by [`genes::key`]. No cell is empty.
-#[derive(Debug, Default)]
+/// Subsets share their rows, and so cost little memory.
+#[derive(Clone, Debug, Default)]
 pub struct Counts {
-    genes: Vec<String>,
-    rows: Vec<Row>,
+    genes: Arc<[String]>,
+    rows: Vec<Arc<Row>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Row {
     origin: usize,
     total: f64,
@@ -76,9 +79,14 @@ impl Counts {
         (0..self.cells()).into_par_iter().map(logged).collect()
     }
 
-    /// A copy of the cells whose place in the file `keep` accepts.
+    /// The cells whose place in the file `keep` accepts.
     pub fn subset(&self, keep: impl Fn(usize) -> bool) -> Self {
         Self { genes: self.genes.clone(), rows: self.rows.iter().filter(|row| keep(row.origin)).cloned().collect() }
+    }
+
+    /// The cells at these rising places.
+    pub fn select(&self, cells: impl IntoIterator<Item = usize>) -> Self {
+        Self { genes: self.genes.clone(), rows: cells.into_iter().map(|cell| self.rows[cell].clone()).collect() }
     }
 
     pub fn gene_totals(&self) -> Vec<f64> {
@@ -94,7 +102,8 @@ impl Counts {
 pub struct CountsBuilder {
     row_of_cell: Vec<Option<u32>>,
     column_of_gene: Vec<u32>,
-    counts: Counts,
+    genes: Vec<String>,
+    rows: Vec<Row>,
     latest_row: usize,
     held: u64,
 }
@@ -118,13 +127,13 @@ impl CountsBuilder {
         }
 
         let rows = wanted.into_iter().map(|origin| Row { origin, total: 0.0, entries: Vec::new() }).collect();
-        Self { row_of_cell, column_of_gene, counts: Counts { genes: names, rows }, latest_row: 0, held: 0 }
+        Self { row_of_cell, column_of_gene, genes: names, rows, latest_row: 0, held: 0 }
     }
 
     #[inline]
     pub fn add(&mut self, cell: usize, gene: usize, value: f32) {
         let Some(row) = self.row_of_cell[cell].filter(|_| value != 0.0) else { return };
-        let rows = &mut self.counts.rows;
+        let rows = &mut self.rows;
         if row as usize != self.latest_row {
             // Most files go cell by cell, so the row just left is complete.
             let left = &mut rows[self.latest_row].entries;
@@ -143,8 +152,8 @@ impl CountsBuilder {
     }
 
     pub fn finish(mut self) -> Counts {
-        self.counts.rows.retain(|row| !row.entries.is_empty());
-        self.counts.rows.par_iter_mut().for_each(|Row { entries, total, .. }| {
+        self.rows.retain(|row| !row.entries.is_empty());
+        self.rows.par_iter_mut().for_each(|Row { entries, total, .. }| {
             // Sorting by value too fixes the order, and so the rounding, of a merged gene's sum.
             entries.sort_unstable_by_key(|entry| (entry.gene, entry.value.to_bits()));
             entries.dedup_by(|next, kept| {
@@ -155,7 +164,7 @@ impl CountsBuilder {
             entries.shrink_to_fit();
             *total = entries.iter().map(|entry| f64::from(entry.value)).sum();
         });
-        self.counts
+        Counts { genes: self.genes.into(), rows: self.rows.into_iter().map(Arc::new).collect() }
     }
 }
 

@@ -3,8 +3,10 @@
 mod counts;
 mod fractions;
 pub mod genes;
+mod knob;
 mod labels;
 pub mod limits;
+pub mod packed;
 mod progress;
 mod reference;
 mod slide;
@@ -12,7 +14,9 @@ pub mod text;
 
 pub use counts::{Counts, CountsBuilder, Entry};
 pub use fractions::{Fractions, OTHERS, Unfitted};
+pub use knob::{Knob, OutOfRange};
+pub(crate) use knob::{Number, knobs};
 pub use labels::Labels;
-pub use progress::{Cancelled, LossPoint, Monitor, Silent, Stage};
+pub use progress::{Cancelled, LossPoint, Monitor, Portion, Silent, Stage};
 pub use reference::Reference;
 pub use slide::{Positions, Region, TissueImage};

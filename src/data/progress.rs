@@ -16,6 +16,18 @@ pub enum Stage {
     Checksums,
     Evaluating,
     Sweeping,
+    ReadingCells,
+    Doublets,
+    VariableGenes,
+    Components,
+    Harmony,
+    Neighbours,
+    Clustering,
+    Layout,
+    Labelling,
+    CopyNumber,
+    StemCells,
+    Writing,
 }
 
 impl Stage {
@@ -33,6 +45,18 @@ impl Stage {
             Self::Checksums => "Recording the inputs' checksums",
             Self::Evaluating => "Evaluating the map",
             Self::Sweeping => "Running spSeudoMap with each setting",
+            Self::ReadingCells => "Reading the cells",
+            Self::Doublets => "Looking for doublets",
+            Self::VariableGenes => "Choosing variable genes",
+            Self::Components => "Finding principal components",
+            Self::Harmony => "Aligning the batches",
+            Self::Neighbours => "Finding nearest neighbours",
+            Self::Clustering => "Clustering",
+            Self::Layout => "Laying out the UMAP",
+            Self::Labelling => "Labelling the cells",
+            Self::CopyNumber => "Inferring copy number",
+            Self::StemCells => "Looking for cancer stem cells",
+            Self::Writing => "Writing the result",
         }
     }
 }
@@ -61,6 +85,24 @@ pub trait Monitor {
 
     /// Something that the user should know about this run.
     fn note(&self, _text: String) {}
+}
+
+/// Reports the steps of a larger piece of work as the part `span` of one stage.
+pub struct Portion<'a, M> {
+    pub whole: &'a M,
+    pub stage: Stage,
+    pub span: [f32; 2],
+}
+
+impl<M: Monitor> Monitor for Portion<'_, M> {
+    async fn advance(&self, _: Stage, done: f32) -> Result<(), Cancelled> {
+        let [start, end] = self.span;
+        self.whole.advance(self.stage, start + done * (end - start)).await
+    }
+
+    fn note(&self, text: String) {
+        self.whole.note(text);
+    }
 }
 
 /// A monitor that reports nothing and never cancels.

@@ -3,7 +3,8 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{Download, Input, SpatialRequest, SpotColumn, packed};
+use super::{Download, Input, SpatialRequest, SpotColumn};
+use crate::data::packed;
 use crate::data::{OTHERS, Positions, TissueImage};
 use crate::spatial::{OthersGene, OthersPart, Settings, Shares};
 use crate::stats::Spread;

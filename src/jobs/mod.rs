@@ -17,8 +17,8 @@ mod look_alikes;
 mod make_up;
 mod map_result;
 mod outputs;
-mod packed;
 mod plan;
+mod prepare;
 mod protocol;
 mod report;
 mod reporter;
@@ -39,6 +39,7 @@ pub use evaluation::{EvaluationRequest, ExpectedRegions, FullReference, Question
 pub use inspect::Inspection;
 pub use make_up::OthersLevel;
 pub use map_result::{MapResult, PartOfOthers};
+pub use prepare::{CellSetup, PrepareRequest, PrepareResult, Survey};
 pub use protocol::{Event, FromWorker, JobError, Progress, Reply, Request};
 pub use report::{Figure, Report};
 pub use reporter::Host;

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    EvaluationRequest, Input, MapResult, Preview, Report, Role, Setup, SpatialRequest, SpotTable, Target, packed,
-};
+use super::{EvaluationRequest, Input, MapResult, Preview, Report, Role, Setup, SpatialRequest, SpotTable, Target};
+use crate::data::packed;
 use crate::data::{Cancelled, LossPoint, Stage};
 use crate::evaluate::{EvaluationError, Expectation};
 use crate::formats::{Choice, ReadError};

@@ -8,10 +8,10 @@ use super::outputs::{self, Record, SpotDetails};
 use super::plan::{ReferencePlan, SlidePlan};
 use super::reporter::Reporter;
 use super::{Host, Input, JobError, Session, Setup, SpotColumn};
-use crate::compute::{Cpu, Gpu};
+use crate::compute::{Cpu, Device, Gpu};
 use crate::data::{Counts, Fractions, Monitor, OTHERS, Positions, Silent, Stage, Unfitted, genes, text};
 use crate::formats::{ALL_SECTIONS, Topic};
-use crate::spatial::{CheckedSettings, Detail, Device, Example, OthersPart, Settings, SlideMap, map_slide};
+use crate::spatial::{CheckedSettings, Detail, Example, OthersPart, Settings, SlideMap, map_slide};
 use crate::stats::{self, Spread};
 
 /// Markers of the absent types that an evaluation scores, where the method has no number of its own.
@@ -43,7 +43,7 @@ fn agreement(estimate: &Fractions, truth: &Fractions) -> Vec<f32> {
     pairs.map(|(estimate, truth)| stats::pearson(&widen(estimate), &widen(truth)).unwrap_or(0.0) as f32).collect()
 }
 
-async fn open_device(choice: BackendChoice, monitor: &impl Monitor) -> Device {
+pub(super) async fn open_device(choice: BackendChoice, monitor: &impl Monitor) -> Device {
     let gpu = match choice {
         BackendChoice::Cpu => None,
         _ => match Gpu::open().await {

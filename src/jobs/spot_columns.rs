@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Host, JobError, Session, SpatialRequest, packed};
+use super::{Host, JobError, Session, SpatialRequest};
 use crate::data::Region;
+use crate::data::packed;
 use crate::evaluate::Regions;
 use crate::formats::{self, LabelColumn};
 

@@ -2,12 +2,11 @@
 
 use ndarray::{Array2, ArrayView2, Axis};
 
-use super::device::Work;
 use super::network::{DOMAIN_LOSS, FRACTION_LOSS, Network, Tables};
 use super::panel::PanelCounts;
 use super::pseudospots::{TrainingSet, write_spots};
 use super::{Settings, SpatialError, Stream, generator};
-use crate::compute::{Backend, Steps};
+use crate::compute::{Backend, Steps, Work};
 use crate::data::{LossPoint, Monitor, Stage};
 use crate::nn::{Sampler, Trainer};
 
@@ -24,6 +23,7 @@ pub struct Training<'a> {
 impl Work for Training<'_> {
     /// Spots by types, NaN where a spot has no count in the panel.
     type Output = Array2<f32>;
+    type Error = SpatialError;
 
     async fn on<B: Backend>(&self, backend: &mut B, monitor: &impl Monitor) -> Result<Array2<f32>, SpatialError> {
         fit(backend, self.set, self.slide, self.settings, monitor).await

@@ -1,101 +1,14 @@
-//! Every numeric setting, described once for the page's form, the command's options and the checks.
+//! The numeric settings of a spatial run.
 
-use super::{Method, Settings, SettingsError};
+use super::{Method, Settings};
+use crate::data::{self, knobs};
 
-pub struct Knob {
-    /// The field of [`Settings`]. With hyphens, it is the command's option.
-    pub name: &'static str,
-    pub title: &'static str,
-    pub help: &'static str,
-    pub least: f64,
-    pub most: f64,
-    pub whole: bool,
-    /// Whether it may be left empty.
-    pub optional: bool,
-    methods: &'static [Method],
-    get: fn(&Settings) -> Option<f64>,
-    store: fn(&mut Settings, Option<f64>),
-}
+pub type Knob = data::Knob<Settings, &'static [Method]>;
 
 impl Knob {
     pub fn applies_to(&self, method: Method) -> bool {
-        self.methods.contains(&method)
+        self.scope.contains(&method)
     }
-
-    pub fn get(&self, settings: &Settings) -> Option<f64> {
-        (self.get)(settings)
-    }
-
-    pub fn set(&self, settings: &mut Settings, value: Option<f64>) -> Result<(), SettingsError> {
-        self.check(value).map(|()| self.store(settings, value))
-    }
-
-    pub(super) fn store(&self, settings: &mut Settings, value: Option<f64>) {
-        (self.store)(settings, value);
-    }
-
-    pub(super) fn check(&self, value: Option<f64>) -> Result<(), SettingsError> {
-        let Self { title, least, most, whole, optional, .. } = *self;
-        let fits = value.map_or(optional, |value| (least..=most).contains(&value) && (!whole || value.fract() == 0.0));
-        fits.then_some(()).ok_or(SettingsError::OutOfRange { title, least, most, whole })
-    }
-}
-
-/// The type of a numeric field of [`Settings`].
-trait Number: Sized {
-    const WHOLE: bool;
-    const OPTIONAL: bool = false;
-
-    fn widen(self) -> Option<f64>;
-    fn narrow(value: Option<f64>) -> Self;
-}
-
-macro_rules! numbers {
-    ($($kind:ty: $whole:literal),*) => {$(
-        impl Number for $kind {
-            const WHOLE: bool = $whole;
-
-            fn widen(self) -> Option<f64> {
-                Some(self as f64)
-            }
-
-            fn narrow(value: Option<f64>) -> Self {
-                value.unwrap_or_default() as Self
-            }
-        }
-    )*};
-}
-
-numbers!(f64: false, usize: true, u32: true);
-
-impl Number for Option<f64> {
-    const WHOLE: bool = false;
-    const OPTIONAL: bool = true;
-
-    fn widen(self) -> Self {
-        self
-    }
-
-    fn narrow(value: Self) -> Self {
-        value
-    }
-}
-
-macro_rules! knobs {
-    ($($field:ident: $kind:ty, $least:literal..=$most:literal, $methods:ident, $title:literal, $help:literal;)*) => {
-        &[$(Knob {
-            name: stringify!($field),
-            title: $title,
-            help: $help,
-            least: $least as f64,
-            most: $most as f64,
-            whole: <$kind>::WHOLE,
-            optional: <$kind>::OPTIONAL,
-            methods: $methods,
-            get: |settings| settings.$field.widen(),
-            store: |settings, value| settings.$field = Number::narrow(value),
-        }),*]
-    };
 }
 
 const SPSEUDOMAP: &[Method] = &[Method::SpSeudoMap];

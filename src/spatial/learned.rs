@@ -7,7 +7,8 @@
 use super::fit::Training;
 use super::presumed::presumed_fractions;
 use super::pseudospots::TrainingSet;
-use super::{Device, Panel, Settings, Shares, SlideMap, SpatialError, UsedGene};
+use super::{Panel, Settings, Shares, SlideMap, SpatialError, UsedGene};
+use crate::compute::Device;
 use crate::data::{Counts, Fractions, Monitor, OTHERS, Reference};
 
 /// With a missing fraction this is spSeudoMap, and without one CellDART.

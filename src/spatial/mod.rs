@@ -4,7 +4,8 @@
 //!
 //! ```
 //! use unblend::data::Silent;
-//! use unblend::spatial::{self, Device, Example, Settings};
+//! use unblend::compute::Device;
+//! use unblend::spatial::{self, Example, Settings};
 //!
 //! let example = Example::simulate();
 //! let (reference, slide, settings) = (example.reference(), example.slide(), Settings::default().check()?);
@@ -14,7 +15,6 @@
 //! ```
 
 mod auto;
-mod device;
 mod example;
 mod fit;
 mod knobs;
@@ -29,10 +29,9 @@ mod settings;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
-use crate::compute::GpuError;
+use crate::compute::{Device, Failure, GpuError};
 use crate::data::{Cancelled, Counts, Monitor, Reference, limits, text};
 use crate::stats;
-pub use device::Device;
 pub use example::Example;
 pub use knobs::{KNOBS, Knob};
 pub use map::{Detail, OthersGene, OthersPart, Shares, SlideMap, UsedGene};
@@ -93,6 +92,12 @@ pub enum SpatialError {
     Gpu(#[from] GpuError),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl Failure for SpatialError {
+    fn of_gpu(&self) -> Option<&GpuError> {
+        if let Self::Gpu(error) = self { Some(error) } else { None }
+    }
 }
 
 /// Each use of randomness has its own stream, so that changing one setting disturbs no other step.

@@ -118,7 +118,7 @@ impl Settings {
         let old_defaults = Self::new(self.method, self.preset);
         let mut rebased = Self { rerun_extractor: self.rerun_extractor, ..Self::new(method, preset) };
         for knob in KNOBS.iter().filter(|knob| knob.get(self) != knob.get(&old_defaults)) {
-            knob.store(&mut rebased, knob.get(self));
+            (knob.store)(&mut rebased, knob.get(self));
         }
         rebased
     }
@@ -144,8 +144,8 @@ impl Default for Settings {
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SettingsError {
-    #[error("{title} must be a {}number from {least} to {most}.", if *.whole { "whole " } else { "" })]
-    OutOfRange { title: &'static str, least: f64, most: f64, whole: bool },
+    #[error(transparent)]
+    OutOfRange(#[from] crate::data::OutOfRange),
     #[error("With no epochs and no iterations, nothing would be trained.")]
     NoTraining,
 }

@@ -55,10 +55,16 @@ pub fn are_ensembl_ids(names: &[String]) -> bool {
     2 * names.iter().filter(|name| is_ensembl_id(name)).count() > names.len()
 }
 
+/// Whether a human or mouse symbol is that of a gene on the mitochondrial genome.
+pub fn is_mitochondrial(name: &str) -> bool {
+    let key = key(name);
+    ["MT-", "MT.", "MT_"].iter().any(|prefix| key.starts_with(prefix))
+}
+
 /// Whether a human or mouse symbol is that of a mitochondrial or haemoglobin gene.
 pub fn differs_by_platform(name: &str) -> bool {
     let key = key(name);
-    let mitochondrial = ["MT-", "MT.", "MT_", "MTRNR2L"].iter().any(|prefix| key.starts_with(prefix));
+    let mitochondrial = is_mitochondrial(name) || key.starts_with("MTRNR2L");
     // HBA1 and Hbb-bs, but not HBEGF or HBP1.
     let haemoglobin = match key.as_bytes() {
         [b'H', b'B', chain, rest @ ..] if b"ABDEGMQZ".contains(chain) => {

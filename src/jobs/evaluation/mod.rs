@@ -9,7 +9,8 @@ use ndarray::{Array2, ShapeBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::reporter::Reporter;
-use super::{Host, JobError, MapResult, Report, Session, Setup, SpatialRequest, packed};
+use super::{Host, JobError, MapResult, Report, Session, Setup, SpatialRequest};
+use crate::data::packed;
 use crate::data::{Fractions, Monitor, Region, Stage};
 use crate::evaluate::{Expectation, Regions, Sweep};
 use crate::plot::charts::mark_as_simulated;

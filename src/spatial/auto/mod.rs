@@ -25,9 +25,8 @@ mod verdict;
 
 use ndarray::{Array2, s};
 
-use super::device::Work;
-use super::{Detail, Device, Settings, SlideMap, SpatialError, Stream, generator};
-use crate::compute::Backend;
+use super::{Detail, Settings, SlideMap, SpatialError, Stream, generator};
+use crate::compute::{Backend, Device, Work};
 use crate::data::{Counts, Fractions, Monitor, OTHERS, Reference, Stage, limits};
 use fractions::Converter;
 use goodness::Goodness;
@@ -53,6 +52,7 @@ struct Mapping<'a> {
 
 impl Work for Mapping<'_> {
     type Output = (Array2<f32>, Detail);
+    type Error = SpatialError;
 
     async fn on<B: Backend>(&self, backend: &mut B, monitor: &impl Monitor) -> Result<Self::Output, SpatialError> {
         let Self { panel, layout, settings } = self;
