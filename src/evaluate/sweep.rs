@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{EvaluationError, Home, Regions, paired};
 use crate::data::Fractions;
-use crate::spatial::{KNOBS, Knob, Method, Settings};
+use crate::spatial::{KNOBS, Knob, Method, Settings, SettingsError};
 use crate::stats::{Spread, spearman};
 
 /// A setting that a sweep varies.
@@ -75,7 +75,7 @@ impl Sweep {
             let mut varied = Vec::new();
             for (from, &value) in grid.iter().flat_map(|from| values.iter().map(move |value| (from, value))) {
                 let mut settings = from.clone();
-                swept.knob().set(&mut settings, Some(value))?;
+                swept.knob().set(&mut settings, Some(value)).map_err(SettingsError::from)?;
                 varied.push(settings);
             }
             if self.every_combination { grid = varied } else { runs.extend(varied) }
