@@ -34,9 +34,13 @@ def command(options: list[str], environment: dict[str, str]) -> Figures:
     return figures | {"training": record["training_seconds"]}
 
 
-def chromium(method: str) -> Figures:
+def page(spec: list[str], environment: dict[str, str]) -> Figures:
     with tempfile.NamedTemporaryFile("r") as file:
-        line = ["npx", "playwright", "test", "chromium.spec", "--grep", method]
-        subprocess.run(line, env=os.environ | {"UNBLEND_BENCH": file.name}, check=True, stdout=sys.stderr)
+        environment = os.environ | environment | {"UNBLEND_BENCH": file.name}
+        subprocess.run(["npx", "playwright", "test", *spec], env=environment, check=True, stdout=sys.stderr)
         figures: Figures = json.load(file)
     return figures
+
+
+def chromium(method: str) -> Figures:
+    return page(["chromium.spec", "--grep", method], {})

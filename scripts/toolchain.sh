@@ -3,6 +3,7 @@
 
 rust_version=1.96.0
 trunk_version=0.21.14
+scanpy_packages=(scanpy scikit-misc harmonypy==2.1.0 igraph umap-learn)
 checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${UNBLEND_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/unblend}
 # Cargo judges freshness by file times, so two checkouts must not share a target folder.
@@ -97,12 +98,17 @@ need_vulkan() {
 
 # PyTorch and scanpy, for benchmarks and for remaking expected values. The tests need neither.
 need_oracles() {
+  local packages=("${scanpy_packages[@]}" pyarrow openpyxl pyucell)
   if [ -n "$conda" ]; then
     conda_env torch python=3.11 pytorch-cpu pip
-    python -c 'import scanpy, pyarrow, openpyxl' 2>/dev/null || python -m pip install --quiet scanpy pyarrow openpyxl >&2
+    python -m pip install --quiet --disable-pip-version-check "${packages[@]}" >&2
   else
-    python_env oracles torch scanpy pyarrow openpyxl
+    python_env oracles torch "${packages[@]}"
   fi
+}
+
+need_scanpy() {
+  python_env scanpy "${scanpy_packages[@]}"
 }
 
 need_peers() {

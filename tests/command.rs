@@ -236,3 +236,47 @@ fn an_evaluation_that_cannot_work_is_refused_before_the_run_or_keeps_the_map() {
     assert_eq!(output.status.code(), Some(1));
     assert!(out.join("fractions.csv").exists() && out.join("evaluation/correlation.csv").exists());
 }
+
+fn prepare(paths: &[&Path], out: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_unblend"));
+    command.arg("prepare").args(paths).args(["--backend", "cpu", "--out"]).arg(out);
+    command
+}
+
+#[test]
+fn prepare_writes_a_reference_beside_its_cells_and_spatial_maps_from_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (cells, out) = (folder.path(), folder.path().join("prepared"));
+    std::fs::copy(input("reference.h5ad"), cells.join("cells.h5ad")).unwrap();
+    let refused = prepare(&[cells], &out).output().unwrap();
+    assert!(!refused.status.success() && !out.exists());
+    assert_says(&said(&refused), "would drop 80 of 80 cells");
+    assert_says(&said(&refused), "--min-genes");
+
+    let options = ["--min-genes", "0", "--max-mitochondrial", "100", "--rename", "0=First", "--rename", "1=Second"];
+    let run = || {
+        let output = prepare(&[cells], &out).args(options).output().unwrap();
+        assert!(output.status.success(), "{}", said(&output));
+        std::fs::read_to_string(out.join("cells.csv")).unwrap()
+    };
+    let table = run();
+    assert!(
+        table.starts_with("cell,kept,doublet_score,cluster,cell_type,stem_score,csc,") && table.contains(",0,First,")
+    );
+    assert_eq!(
+        names_in(&out),
+        [".unblend-files", "cells.csv", "clusters.csv", "markers.csv", "reference.h5ad", "run.json"]
+    );
+    assert_eq!(run(), table, "the earlier result is no further sample");
+
+    let map = |out_of_map: &Path| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_unblend"));
+        command.args(["spatial", "--cluster-spots", "--reference"]).arg(&out).arg("--slide").arg(input("visium_raw"));
+        command.arg("--out").arg(out_of_map).output().unwrap()
+    };
+    assert_says(&said(&map(&out)), "would replace a result of unblend prepare");
+    let mapped = map(&cells.join("map"));
+    assert!(mapped.status.success(), "{}", said(&mapped));
+    assert_says(&std::fs::read_to_string(cells.join("map/fractions.csv")).unwrap(), "First,");
+    assert_says(&std::fs::read_to_string(cells.join("map/evaluation/spot_clusters.csv")).unwrap(), ",Cluster 1");
+}

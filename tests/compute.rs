@@ -22,6 +22,8 @@ enum Kind {
     SoftmaxLoss,
     Adam,
     Apportion,
+    SparseProduct(bool),
+    Nearest,
 }
 
 const TRANSPOSES: [Transpose; 3] = [Transpose::Neither, Transpose::Left, Transpose::Right];
@@ -40,6 +42,13 @@ fn counts(rows: usize, columns: usize) -> SparseRows {
     let row =
         |row| (0..columns).filter(move |column| row % 5 != 0 && (row + column) % 3 == 0).map(move |at| count(row, at));
     SparseRows::new(columns, (0..rows).map(row))
+}
+
+/// Each group of a run of points that starts with group 1 probes itself and every second group before it.
+fn probes(points: usize) -> SparseRows {
+    let groups = 1 + points.div_ceil(Nearest::GROUP);
+    let row = |group: usize| (0..=group as u32).rev().step_by(2).map(|column| NonZero { column, value: 1.0 });
+    SparseRows::new(groups, (1..groups).map(row))
 }
 
 /// Runs one operation for two steps on seeded values, and returns its operands afterwards.
@@ -89,6 +98,16 @@ fn run<B: Backend>(backend: &mut B, kind: Kind, [rows, columns, depth]: [usize; 
             let counts = backend.sparse(Arc::new(counts(rows, depth)));
             vec![Op::Apportion(Apportion { counts, rows: factors[0], columns: factors[1], output })]
         }
+        Kind::SparseProduct(adds) => {
+            let (left, right) = (backend.sparse(Arc::new(counts(rows, depth))), add(backend, depth, columns, same));
+            vec![Op::SparseProduct(SparseProduct { left, right, output, adds })]
+        }
+        Kind::Nearest => {
+            // Whole numbers have exact distances, and many ties.
+            let points = add(backend, depth.min(40), Nearest::GROUP + rows, |x| (4.0 * x).round());
+            let probes = backend.sparse(Arc::new(probes(rows)));
+            vec![Op::Nearest(Nearest { points, probes, first_group: 1, places: input, distances: output })]
+        }
     };
     let mut steps = Steps::new(rows);
     for correction in [0.3, 0.8] {
@@ -136,6 +155,38 @@ fn cpu_apportions_counts_as_plain_code_does() {
 }
 
 #[test]
+fn cpu_sparse_products_match_plain_code() {
+    proptest!(seeded(100), |(shape in [1..150usize, 1..80, 1..150], seed in any::<u64>())| {
+        let [set, added] = [false, true].map(|adds| run(&mut Cpu::default(), Kind::SparseProduct(adds), shape, seed));
+        let mut left = Array2::zeros((shape[0], shape[2]));
+        for (row, entries) in counts(shape[0], shape[2]).iter().enumerate() {
+            entries.iter().for_each(|at| left[[row, at.column as usize]] = at.value);
+        }
+        let (rng, product) = (&mut ChaCha8Rng::seed_from_u64(seed), left.dot(&set[2]));
+        let [_, before] = [(); 2].map(|()| random(rng, shape[0], shape[1]));
+        assert_close(&set[1], &product, 1e-4, "product");
+        assert_close(&added[1], &(before + 2.0 * product), 1e-4, "sum");
+    });
+}
+
+#[test]
+fn cpu_finds_the_nearest_points_as_plain_code_does() {
+    proptest!(seeded(40), |(shape in [1..300usize, 1..80, 1..20], seed in any::<u64>())| {
+        let results = run(&mut Cpu::default(), Kind::Nearest, shape, seed);
+        let ([places, distances, points], probes) = (<[_; 3]>::try_from(results).unwrap(), probes(shape[0]));
+        for (row, point) in (Nearest::GROUP..points.ncols()).enumerate() {
+            let starts = probes.row(row / Nearest::GROUP).iter().map(|at| at.column as usize * Nearest::GROUP);
+            let others = starts.flat_map(|start| start..points.ncols().min(start + Nearest::GROUP));
+            let distance = |other| (&points.column(other) - &points.column(point)).pow2().sum();
+            let mut found: Vec<_> = others.filter(|&at| at != point).map(|at| (at as f32, distance(at))).collect();
+            found.sort_by(|a, b| a.1.total_cmp(&b.1));
+            found.resize(shape[1], (0.0, f32::MAX));
+            assert_eq!((places.row(row).to_vec(), distances.row(row).to_vec()), found.into_iter().unzip());
+        }
+    });
+}
+
+#[test]
 fn every_gpu_operation_matches_the_cpu() {
     let Some(gpu) = gpu() else { return };
     let gpu = RefCell::new(gpu);
@@ -143,7 +194,8 @@ fn every_gpu_operation_matches_the_cpu() {
     let products =
         TRANSPOSES.into_iter().flat_map(|transpose| (0..3).map(move |start| Kind::Product(transpose, start)));
     let others = [Kind::Gather, Kind::ColumnSums, Kind::Dropout, Kind::SoftmaxLoss, Kind::Adam, Kind::Apportion];
-    for kind in others.into_iter().chain(norms).chain(products) {
+    let clustering = [Kind::SparseProduct(false), Kind::SparseProduct(true), Kind::Nearest];
+    for kind in others.into_iter().chain(clustering).chain(norms).chain(products) {
         let compare = |shape, seed| {
             let on_gpu = run(&mut *gpu.borrow_mut(), kind, shape, seed);
             for (got, expected) in on_gpu.iter().zip(&run(&mut Cpu::default(), kind, shape, seed)) {

@@ -94,4 +94,26 @@ pub trait Backend {
         self.read(matrix, values.view_mut()).await?;
         Ok(values)
     }
+
+    /// Runs operations that neither gather nor train, once.
+    fn run_once(&mut self, ops: Vec<Op>) {
+        let mut program = self.compile(ops);
+        self.run(&mut program, &Steps::single());
+    }
+
+    /// One product of the host's matrices, none of them empty. It ends with [`Backend::clear`].
+    async fn multiply(
+        &mut self,
+        left: ArrayView2<'_, f32>,
+        right: ArrayView2<'_, f32>,
+        transpose: Transpose,
+    ) -> Result<Array2<f32>, GpuError> {
+        let rows = if transpose == Transpose::Left { left.ncols() } else { left.nrows() };
+        let columns = if transpose == Transpose::Right { right.nrows() } else { right.ncols() };
+        let (left, right, output) = (self.upload(left), self.upload(right), self.zeros(rows, columns));
+        self.run_once(vec![Op::Product(Product { transpose, ..Product::new(left, right, output) })]);
+        let product = self.download(output).await;
+        self.clear();
+        product
+    }
 }

@@ -15,6 +15,8 @@ pub enum Op {
     SoftmaxLoss(SoftmaxLoss),
     Adam(Adam),
     Apportion(Apportion),
+    SparseProduct(SparseProduct),
+    Nearest(Nearest),
 }
 
 /// For each `i` in `first..first + count`, copies the table row that the step picks in place `i`
@@ -173,4 +175,36 @@ pub struct Apportion {
 impl Apportion {
     /// Added to each divisor, so that a count which no component expects goes to none.
     pub(super) const LEAST_MEAN: f32 = 1e-20;
+}
+
+/// `output = left x right`, in time for the non-zero values of `left` alone.
+#[derive(Clone, Copy, Debug)]
+pub struct SparseProduct {
+    pub left: Sparse,
+    pub right: Matrix,
+    pub output: Matrix,
+    /// Adds to the output's present values.
+    pub adds: bool,
+}
+
+/// For each of a run of points, the nearest other points among those that it probes, nearest first.
+///
+/// Points form groups of [`Nearest::GROUP`], in order. Of two equally near points, the one probed
+/// first comes first. Where too few are probed, the rest have place 0 and distance `f32::MAX`.
+#[derive(Clone, Copy, Debug)]
+pub struct Nearest {
+    /// A column for each point.
+    pub points: Matrix,
+    /// A row for each group of the run, whose columns are the groups that it probes.
+    pub probes: Sparse,
+    /// The group with which the run starts.
+    pub first_group: usize,
+    /// Receives a row for each point of the run: its neighbours' columns in `points`.
+    pub places: Matrix,
+    /// Receives their squared Euclidean distances.
+    pub distances: Matrix,
+}
+
+impl Nearest {
+    pub const GROUP: usize = 64;
 }

@@ -31,6 +31,19 @@ struct Row {
     entries: Vec<Entry>,
 }
 
+impl Row {
+    /// Sums the entries of each gene. They are sorted by gene.
+    fn merged(origin: usize, mut entries: Vec<Entry>) -> Self {
+        entries.dedup_by(|next, kept| {
+            let same = next.gene == kept.gene;
+            kept.value += if same { next.value } else { 0.0 };
+            same
+        });
+        entries.shrink_to_fit();
+        Self { origin, total: entries.iter().map(|entry| f64::from(entry.value)).sum(), entries }
+    }
+}
+
 impl Counts {
     pub fn from_dense(cells: &[String], genes: &[String], values: ArrayView2<f32>) -> Self {
         let mut builder = CountsBuilder::new(cells, 0..cells.len(), genes);
@@ -87,6 +100,34 @@ impl Counts {
     /// The cells at these rising places.
     pub fn select(&self, cells: impl IntoIterator<Item = usize>) -> Self {
         Self { genes: self.genes.clone(), rows: cells.into_iter().map(|cell| self.rows[cell].clone()).collect() }
+    }
+
+    /// These cells, and after them the sum of each pair.
+    pub fn with_sums(&self, pairs: &[[usize; 2]]) -> Self {
+        let sum = |&[one, other]: &[usize; 2]| {
+            let mut entries = [self.row(one), self.row(other)].concat();
+            // A stable sort merges the two runs.
+            entries.sort_by_key(|entry| entry.gene);
+            Arc::new(Row::merged(self.origin(one), entries))
+        };
+        let rows = self.rows.par_iter().cloned().chain(pairs.par_iter().map(sum)).collect();
+        Self { genes: self.genes.clone(), rows }
+    }
+
+    /// Only the genes that `keep` accepts, and the cells with counts in those.
+    pub fn with_genes(self, keep: impl Fn(&str) -> bool) -> Self {
+        let mut genes = Vec::new();
+        let mut place = |name: &String| {
+            genes.push(name.clone());
+            genes.len() as u32 - 1
+        };
+        let places = Vec::from_iter(self.genes.iter().map(|name| keep(name).then(|| place(name))));
+        let narrow = |row: Arc<Row>| {
+            let entries =
+                row.entries.iter().filter_map(|entry| Some(Entry { gene: places[entry.gene as usize]?, ..*entry }));
+            Some(Arc::new(Row::merged(row.origin, entries.collect()))).filter(|row| !row.entries.is_empty())
+        };
+        Self { genes: genes.into(), rows: self.rows.into_par_iter().filter_map(narrow).collect() }
     }
 
     pub fn gene_totals(&self) -> Vec<f64> {
@@ -151,20 +192,14 @@ impl CountsBuilder {
         self.held
     }
 
-    pub fn finish(mut self) -> Counts {
-        self.rows.retain(|row| !row.entries.is_empty());
-        self.rows.par_iter_mut().for_each(|Row { entries, total, .. }| {
+    pub fn finish(self) -> Counts {
+        let filled = self.rows.into_par_iter().filter(|row| !row.entries.is_empty());
+        let rows = filled.map(|Row { origin, mut entries, .. }| {
             // Sorting by value too fixes the order, and so the rounding, of a merged gene's sum.
-            entries.sort_unstable_by_key(|entry| (entry.gene, entry.value.to_bits()));
-            entries.dedup_by(|next, kept| {
-                let same = next.gene == kept.gene;
-                kept.value += if same { next.value } else { 0.0 };
-                same
-            });
-            entries.shrink_to_fit();
-            *total = entries.iter().map(|entry| f64::from(entry.value)).sum();
+            entries.sort_unstable_by_key(|entry| u64::from(entry.gene) << 32 | u64::from(entry.value.to_bits()));
+            Arc::new(Row::merged(origin, entries))
         });
-        Counts { genes: self.genes.into(), rows: self.rows.into_iter().map(Arc::new).collect() }
+        Counts { genes: self.genes.into(), rows: rows.collect() }
     }
 }
 

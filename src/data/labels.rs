@@ -78,6 +78,13 @@ impl Labels {
         (0..self.codes.len()).map(|cell| self.name(cell))
     }
 
+    /// The cells of each name.
+    pub fn members(&self) -> Vec<Vec<usize>> {
+        let mut members = vec![Vec::new(); self.names.len()];
+        (0..self.codes.len()).for_each(|cell| self.code(cell).into_iter().for_each(|code| members[code].push(cell)));
+        members
+    }
+
     /// Cells with each name.
     pub fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.names.len()];

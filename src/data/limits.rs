@@ -7,6 +7,8 @@ pub const CELLS: u64 = 12_000_000;
 pub const GENES: u64 = 500_000;
 /// Non-zero counts of one input held in memory, at eight bytes each.
 pub const HELD_COUNTS: u64 = if IN_BROWSER { 250_000_000 } else { 4_000_000_000 };
+/// Those, and the copies of them that writing a file takes.
+pub const WORKING_COUNTS: u64 = if IN_BROWSER { 400_000_000 } else { 3 * HELD_COUNTS };
 /// Values in the tables of pseudospots and spots, at four bytes each.
 pub const TRAINING_VALUES: u64 = if IN_BROWSER { 300_000_000 } else { 2_000_000_000 };
 /// Bytes of anything that has to be read whole, such as a list of names or an image.
@@ -19,5 +21,7 @@ pub const AUTO_TYPES: usize = 200;
 pub const AUTO_FRACTIONS: u64 = if IN_BROWSER { 30_000_000 } else { 500_000_000 };
 /// Slides in one run.
 pub const SLIDES: usize = 200;
+/// Files or lanes in one set of cells.
+pub const SAMPLES: usize = 200;
 /// Pixels along one side of a tissue image.
 pub const IMAGE_SIDE: u32 = 8_192;

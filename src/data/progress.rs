@@ -94,6 +94,14 @@ pub struct Portion<'a, M> {
     pub span: [f32; 2],
 }
 
+impl<'a, M> Portion<'a, M> {
+    /// For small steps between the large ones: it stays at this share of the span.
+    pub fn holding_at(&self, done: f32) -> Portion<'a, M> {
+        let [start, end] = self.span;
+        Portion { span: [start + done * (end - start); 2], ..*self }
+    }
+}
+
 impl<M: Monitor> Monitor for Portion<'_, M> {
     async fn advance(&self, _: Stage, done: f32) -> Result<(), Cancelled> {
         let [start, end] = self.span;

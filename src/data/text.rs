@@ -69,6 +69,16 @@ pub fn file_names(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Strin
     texts.into_iter().map(|text| file_name(text.as_ref())).map(distinct).collect()
 }
 
+/// Puts "cluster 9" before "cluster 10".
+pub fn natural_order(name: &str) -> String {
+    let runs = Vec::from_iter(name.chars());
+    let padded = runs.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|run| match run[0] {
+        '0'..='9' => format!("{:0>20}", String::from_iter(run)),
+        _ => String::from_iter(run).to_lowercase(),
+    });
+    padded.collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -54,6 +54,9 @@ const SECTION_COLUMNS: &[&str] = &[
     "donor",
     "batch",
 ];
+const LANE_COLUMNS: &[&str] = &["lane", "laneid", "channel", "libraryid", "library", "gemgroup"];
+const BATCH_COLUMNS: &[&str] =
+    &["batch", "sampleid", "sample", "samplename", "origident", "patient", "patientid", "donor", "donorid"];
 /// Follows the name of a column that contradicts an earlier one.
 const RIVAL: &str = " (other table)";
 /// The answer that maps the sections of a file as one slide.
@@ -70,6 +73,31 @@ pub(super) fn bare(name: &str) -> String {
 pub struct LabelColumn {
     pub name: String,
     pub labels: Labels,
+}
+
+impl LabelColumn {
+    pub fn merge_spellings(&mut self, notes: &mut Vec<String>) {
+        let changes = self.labels.merge_spellings().into_iter().map(|[from, into]| format!("\"{from}\" as \"{into}\""));
+        let (name, changes) = (text::excerpt(&self.name), text::some_of(changes, 3));
+        notes.extend(
+            (!changes.is_empty()).then(|| format!("In {name}, other spellings count as one label: {changes}.")),
+        );
+    }
+
+    /// The column that most likely tells apart the capture lanes of single cells.
+    pub fn likely_lanes(columns: &[Self]) -> Option<&Self> {
+        Self::first_named(columns, LANE_COLUMNS)
+    }
+
+    /// The column that most likely tells apart their patients or batches.
+    pub fn likely_batches(columns: &[Self]) -> Option<&Self> {
+        Self::first_named(columns, BATCH_COLUMNS)
+    }
+
+    fn first_named<'a>(columns: &'a [Self], names: &[&str]) -> Option<&'a Self> {
+        let split = || columns.iter().filter(|column| column.labels.names().len() > 1);
+        names.iter().find_map(|wanted| split().find(|column| bare(&column.name) == *wanted))
+    }
 }
 
 #[derive(Default)]
@@ -104,7 +132,7 @@ impl Annotations {
     }
 
     /// Lower for a name that more likely heads cell types. Such as `sample` or `batch` never does.
-    pub(super) fn label_rank(name: &str) -> Option<usize> {
+    pub fn label_rank(name: &str) -> Option<usize> {
         let name = bare(name);
         TYPE_WORDS.iter().position(|word| name.contains(word)).or((name == "type").then_some(0))
     }
@@ -174,14 +202,7 @@ impl Annotations {
     }
 
     pub(super) fn merge_spellings(&mut self, notes: &mut Vec<String>) {
-        for column in &mut self.columns {
-            let changes =
-                column.labels.merge_spellings().into_iter().map(|[from, into]| format!("\"{from}\" as \"{into}\""));
-            let (name, changes) = (text::excerpt(&column.name), text::some_of(changes, 3));
-            notes.extend(
-                (!changes.is_empty()).then(|| format!("In {name}, other spellings count as one label: {changes}.")),
-            );
-        }
+        self.columns.iter_mut().for_each(|column| column.merge_spellings(notes));
     }
 
     pub fn labels(&self, name: &str) -> Option<&Labels> {
@@ -252,7 +273,7 @@ impl Annotations {
     ) -> Result<Option<String>, Problem> {
         let split = || self.columns.iter().filter(|column| column.labels.names().len() > 1);
         let by_images = split().find(|column| column.labels.names().iter().all(|name| images.contains(name)));
-        let by_name = SECTION_COLUMNS.iter().find_map(|wanted| split().find(|column| bare(&column.name) == *wanted));
+        let by_name = LabelColumn::first_named(&self.columns, SECTION_COLUMNS);
         let column = by_images.or(by_name).filter(|_| self.positions.is_some() && self.section.is_none());
         let Some(LabelColumn { labels, .. }) = column else { return Ok(None) };
         let options = labels.names().iter().cloned().chain([ALL_SECTIONS.into()]).collect();

@@ -39,10 +39,11 @@ pub use delimited::read_names;
 #[cfg(not(target_arch = "wasm32"))]
 pub use disk::files_at;
 pub use error::{Problem, ReadError};
-pub use h5ad_output::H5adOutput;
+pub use h5ad_output::{CellsOutput, H5adOutput, ObsColumn};
 pub use matrix::Triplet;
 pub use opening::{open, sample_names};
 pub use source::{Bytes, InputFile};
+pub use table::marker_sets::read_marker_sets;
 pub use table::regions::{read_expected, read_spot_labels};
 pub use values::ValueKind;
 pub use zip_output::zip;

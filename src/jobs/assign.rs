@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::reporter::Reporter;
 use super::{Host, Input, JobError, Reply, Role, Session, Setup, Source};
 use crate::data::{Monitor, Stage, limits, text};
-use crate::formats::{self, Dataset, Topic};
+use crate::formats::{self, Dataset, ReadError, Topic};
 
 /// Of a drop for the reference with more samples than this, the user picks among the rest.
 const MOST_REFERENCES_TRIED: usize = 8;
@@ -118,36 +118,46 @@ impl Session {
         Ok(Reply::Added { setup: setup.into(), problems })
     }
 
+    /// The input with the files at `places` added, and the paths of those that it reads, if it reads any.
+    /// Fails only for a fault of theirs.
+    pub(super) fn offer(&mut self, input: &Input, places: &[usize]) -> Result<Option<(Input, Vec<String>)>, ReadError> {
+        let Source::Files(present) = &input.source else { return Ok(None) };
+        let added = self.files_at(places);
+        let is_new = |path: &str| added.iter().any(|new| Path::new(path).starts_with(&new.path));
+        let replaced = |place: &usize| added.iter().any(|new| new.name() == self.files[*place].name());
+        let all = present.iter().filter(|place| !replaced(place)).chain(places).copied().collect();
+        let input = Input { source: Source::Files(all), answers: input.answers.clone() };
+        match self.open(&input) {
+            Ok(dataset) => {
+                let taken =
+                    Vec::from_iter(dataset.files.iter().map(|file| file.path.clone()).filter(|path| is_new(path)));
+                Ok((!taken.is_empty()).then_some((input, taken)))
+            }
+            Err(error) if is_new(&error.file) => Err(error),
+            Err(_) => Ok(None),
+        }
+    }
+
     /// Offers files that hold no sample of their own to the inputs that are there. Says whether
     /// that settled them.
     fn attach(&mut self, setup: &mut Setup, places: &[usize], target: Target, problems: &mut Vec<String>) -> bool {
         let added = self.files_at(places);
         let names = text::some_of(added.iter().map(|file| file.name()), 3);
-        let is_new = |path: &str| added.iter().any(|new| Path::new(path).starts_with(&new.path));
         let mut settled = false;
         for role in Role::BOTH.into_iter().filter(|&each| target.role().is_none_or(|role| role == each)) {
             let mut takers = Vec::new();
-            for (index, Input { source, answers }) in setup.inputs(role).iter().cloned().enumerate() {
-                let Source::Files(present) = source else { continue };
+            for (index, input) in setup.inputs(role).iter().enumerate() {
                 if matches!(target, Target::Slide(only) if only != index) {
                     continue;
                 }
-                let replaced = |place: &usize| added.iter().any(|new| new.name() == self.files[*place].name());
-                let all = present.iter().filter(|place| !replaced(place)).chain(places).copied().collect();
-                let input = Input { source: Source::Files(all), answers };
-                match self.open(&input) {
-                    Ok(dataset) => {
-                        let taken = dataset.files.iter().map(|file| file.path.clone()).filter(|path| is_new(path));
-                        takers.push((index, input, Vec::from_iter(taken)));
-                    }
-                    Err(error) if is_new(&error.file) => {
+                match self.offer(input, places) {
+                    Ok(taker) => takers.extend(taker.map(|(input, taken)| (index, input, taken))),
+                    Err(error) => {
                         problems.push(error.to_string());
                         return true;
                     }
-                    Err(_) => {}
                 }
             }
-            takers.retain(|(.., taken)| !taken.is_empty());
             let is_contested = takers.iter().any(|(_, one, taken)| {
                 let mut rivals = takers.iter().filter(|(_, other, _)| !one.shares_matrix_with(other));
                 rivals.any(|(.., theirs)| theirs.iter().any(|path| taken.contains(path)))

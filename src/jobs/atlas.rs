@@ -5,15 +5,15 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::MapResult;
-use crate::data::{OTHERS, TissueImage, genes, text};
+use crate::data::{OTHERS, Region, TissueImage, genes, text};
 use crate::plot::map::{Figure, Key, Layer, Mixture, SpotMap};
-use crate::plot::{ColourScale, MUTED, Ramp, Rgb, Unit, type_colours};
+use crate::plot::{ColourScale, MUTED, Ramp, Rgb, Unit, palette, type_colours};
 use crate::spatial::Shares;
 
 /// Low enough that the tissue shows through.
 pub const DEFAULT_OPACITY: f32 = 0.9;
 
-/// One gene in each spot, as [`super::Session::gene`] gives it.
+/// One gene in each spot or cell: scaled to 10,000 counts, then log1p.
 #[derive(Debug)]
 pub struct GeneLevels {
     pub name: String,
@@ -55,13 +55,25 @@ pub struct Atlas<R = Arc<MapResult>> {
     pub result: R,
     /// What tells the slide from the others of its run, if there are any.
     pub title: Option<String>,
-    pub map: SpotMap,
+    pub map: Arc<SpotMap>,
     /// If not, the spots lie in rows, sorted by their dominant type.
     pub has_positions: bool,
     /// Of each type.
     pub colours: Vec<Rgb>,
     /// Where each name starts in the result's `spots`, and where the last ends.
     name_starts: Vec<usize>,
+}
+
+/// The genes that hold `query`, whatever the case: itself, those that start with it, the rest.
+pub fn find_genes<'a>(names: &'a [String], query: &str) -> Vec<&'a str> {
+    let query = genes::key(query.trim());
+    let rank = |name: &str| {
+        let key = genes::key(name);
+        key.find(&query).map(|at| (at > 0, key.len() > query.len()))
+    };
+    let mut found = Vec::from_iter(names.iter().filter_map(|name| Some((rank(name)?, name.as_str()))));
+    found.sort_by_key(|&(rank, _)| rank);
+    found.into_iter().map(|(_, name)| name).collect()
 }
 
 fn mixture<'a>(result: &'a MapResult, colours: &[Rgb], set_aside: &BTreeSet<usize>) -> Mixture<'a> {
@@ -81,7 +93,7 @@ impl<R: Deref<Target = MapResult>> Atlas<R> {
     pub fn new(result: R) -> Self {
         let (colours, placed) = (type_colours(&result.types), SpotMap::new(result.positions.clone()));
         let has_positions = placed.is_some();
-        let map = placed.unwrap_or_else(|| in_rows(&mixture(&result, &colours, &BTreeSet::new())));
+        let map = placed.unwrap_or_else(|| in_rows(&mixture(&result, &colours, &BTreeSet::new()))).into();
         let name_starts = [0].into_iter().chain(result.spots.match_indices('\n').map(|(end, _)| end + 1)).collect();
         Self { result, title: None, map, has_positions, colours, name_starts }
     }
@@ -117,16 +129,8 @@ impl<R: Deref<Target = MapResult>> Atlas<R> {
         (0..if count > 1 { count } else { 0 }).map(Subject::Part)
     }
 
-    /// The slide's genes that hold `query`, whatever the case: itself, those that start with it, the rest.
     pub fn find_genes(&self, query: &str) -> Vec<&str> {
-        let query = genes::key(query.trim());
-        let rank = |name: &str| {
-            let key = genes::key(name);
-            key.find(&query).map(|at| (at > 0, key.len() > query.len()))
-        };
-        let mut found = Vec::from_iter(self.result.genes.iter().filter_map(|name| Some((rank(name)?, name.as_str()))));
-        found.sort_by_key(|&(rank, _)| rank);
-        found.into_iter().map(|(_, name)| name).collect()
+        find_genes(&self.result.genes, query)
     }
 
     pub fn name(&self, subject: &Subject) -> String {
@@ -208,6 +212,18 @@ impl<R: Deref<Target = MapResult>> Atlas<R> {
         } else {
             (unplaced > 0).then(|| format!("The map leaves out {} without a position.", text::count(unplaced, "spot")))
         }
+    }
+
+    /// The slide, coloured by regions that do not overlap.
+    pub fn regions_figure(&self, title: &str, regions: &[Region]) -> super::Figure {
+        let mut codes = vec![u16::MAX; self.result.spot_count()];
+        regions.iter().zip(0..).for_each(|(region, code)| region.spots.iter().for_each(|&spot| codes[spot] = code));
+        let keys = regions
+            .iter()
+            .zip(palette(regions.len()))
+            .map(|(region, colour)| Key { name: region.name.clone(), colour });
+        let layers = [Layer::groups(title.into(), keys.collect(), &codes)];
+        super::Figure { name: "regions".into(), title: title.into(), svg: self.figure(&layers).svg() }
     }
 
     /// Of the whole slide over its image. The caller may change any field.

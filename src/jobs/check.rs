@@ -20,7 +20,7 @@ pub struct Column {
 }
 
 impl Column {
-    fn of(LabelColumn { name, labels }: &LabelColumn) -> Self {
+    pub(super) fn of(LabelColumn { name, labels }: &LabelColumn) -> Self {
         Self { name: name.clone(), groups: labels.names().iter().cloned().zip(labels.sizes()).collect() }
     }
 }

@@ -8,21 +8,59 @@ use crate::formats::InputFile;
 
 /// The command lists a result's files here, so that its next run can take them away and leave the user's own.
 pub const MANIFEST: &str = ".unblend-files";
-/// The files that may lie at the top of a result's folder.
-pub const OUTPUT_NAMES: [&str; 11] = [
-    MANIFEST,
-    "fractions.csv",
-    "fractions.h5ad",
-    "spots.csv",
-    "genes.csv",
-    "intervals.csv",
-    "others_genes.csv",
-    "others_parts.csv",
-    "comparison.csv",
-    "comparison_spread.csv",
-    "run.json",
-];
+pub(super) const PREPARED_REFERENCE: &str = "reference.h5ad";
 pub(super) const OUTPUT_FOLDERS: [&str; 2] = ["evaluation/", "figures/"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Workflow {
+    Spatial,
+    Prepare,
+}
+
+impl Workflow {
+    /// As in `run.json`, and the command's name.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Spatial => "spatial",
+            Self::Prepare => "prepare",
+        }
+    }
+
+    /// The files that may lie at the top of a result's folder.
+    pub fn output_names(self) -> &'static [&'static str] {
+        match self {
+            Self::Spatial => &[
+                MANIFEST,
+                "fractions.csv",
+                "fractions.h5ad",
+                "spots.csv",
+                "genes.csv",
+                "intervals.csv",
+                "others_genes.csv",
+                "others_parts.csv",
+                "comparison.csv",
+                "comparison_spread.csv",
+                "run.json",
+            ],
+            Self::Prepare => &[MANIFEST, PREPARED_REFERENCE, "cells.csv", "clusters.csv", "markers.csv", "run.json"],
+        }
+    }
+
+    /// The paths of those of `files` that are part of such a result.
+    fn outputs_among(self, files: &[InputFile]) -> HashSet<String> {
+        let folder = |file: &InputFile| file.path[..file.path.len() - file.name().len()].to_owned();
+        let with = |name| HashSet::<_>::from_iter(files.iter().filter(|file| file.name() == name).map(folder));
+        let marked = match self {
+            Self::Spatial => &with("fractions.csv") | &with("comparison.csv"),
+            Self::Prepare => &with("cells.csv") & &with("clusters.csv"),
+        };
+        let results = &marked & &with("run.json");
+        let is_output =
+            |name: &str| self.output_names().contains(&name) || OUTPUT_FOLDERS.iter().any(|sub| name.starts_with(sub));
+        let paths = files.iter().map(|file| file.path.clone());
+        paths.filter(|path| results.iter().any(|folder| path.strip_prefix(folder).is_some_and(is_output))).collect()
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Download {
@@ -39,12 +77,18 @@ impl Download {
     }
 }
 
-/// Leaves out any earlier result that was saved in a sample's folder, since it would pass for input.
+/// Leaves out any earlier result that was saved in a sample's folder, since it would pass for input. A prepared
+/// reference is input, and stays.
 pub fn without_results(mut files: Vec<InputFile>) -> Vec<InputFile> {
-    let folder = |file: &InputFile| file.path[..file.path.len() - file.name().len()].to_owned();
-    let folders_with = |name| HashSet::<_>::from_iter(files.iter().filter(|file| file.name() == name).map(folder));
-    let results = &folders_with("run.json") & &(&folders_with("fractions.csv") | &folders_with("comparison.csv"));
-    let is_output = |name: &str| OUTPUT_NAMES.contains(&name) || OUTPUT_FOLDERS.iter().any(|sub| name.starts_with(sub));
-    files.retain(|file| !results.iter().any(|folder| file.path.strip_prefix(folder).is_some_and(is_output)));
+    let outputs = &Workflow::Spatial.outputs_among(&files) | &Workflow::Prepare.outputs_among(&files);
+    files.retain(|file| file.name() == PREPARED_REFERENCE || !outputs.contains(&file.path));
     files
+}
+
+/// For Prepare, a reference that was saved beside its cells is no further sample. It stays only if it is alone.
+pub fn without_prepared(files: Vec<InputFile>) -> Vec<InputFile> {
+    let outputs = Workflow::Prepare.outputs_among(&files);
+    let (prepared, rest): (Vec<_>, Vec<_>) =
+        without_results(files).into_iter().partition(|file| outputs.contains(&file.path));
+    if rest.is_empty() { prepared } else { rest }
 }

@@ -13,7 +13,7 @@ use crate::data::{Counts, Labels, Monitor, Reference, Stage, text};
 /// A reference of up to this many values, zeros included, is read whole and once, for the check and the run alike.
 const SMALL_REFERENCE: u64 = 60_000_000;
 /// Counts with more non-zero values than this make way for a result's files.
-const MOST_KEPT_ENTRIES: usize = 60_000_000;
+pub(super) const MOST_KEPT_ENTRIES: usize = 60_000_000;
 
 /// Counts of a reference, under the gene names that it has beside some slide.
 struct Named<T> {

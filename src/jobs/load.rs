@@ -17,23 +17,40 @@ pub(super) async fn read_counts(
     stage: Stage,
     monitor: &impl Monitor,
 ) -> Result<Counts, JobError> {
-    monitor.advance(stage, 0.0).await?;
     let mut builder = CountsBuilder::new(&dataset.cells, cells, genes);
-    for block in dataset.count_blocks()? {
-        let (triplets, done) = block?;
-        triplets.iter().for_each(|at| builder.add(at.cell as usize, at.gene as usize, at.value));
-        if builder.held() > limits::HELD_COUNTS {
-            let found = (builder.held() as f64 / f64::from(done)) as u64;
-            let what = "non-zero counts or so";
-            return Err(dataset.error(Problem::TooLarge { what, found, limit: limits::HELD_COUNTS }).into());
-        }
-        monitor.advance(stage, done).await?;
-    }
+    add_counts(&mut builder, dataset, [0, 0], stage, monitor).await?;
     let counts = builder.finish();
     if counts.cells() == 0 {
         return Err(no_counts(dataset));
     }
     Ok(counts)
+}
+
+/// Streams the matrix into a builder in which its cells and genes start at these places. Returns its total.
+pub(super) async fn add_counts(
+    builder: &mut CountsBuilder,
+    dataset: &Dataset,
+    [first_cell, first_gene]: [usize; 2],
+    stage: Stage,
+    monitor: &impl Monitor,
+) -> Result<f64, JobError> {
+    monitor.advance(stage, 0.0).await?;
+    let (before, mut total) = (builder.held(), 0.0);
+    for block in dataset.count_blocks()? {
+        let (triplets, done) = block?;
+        for at in triplets {
+            builder.add(first_cell + at.cell as usize, first_gene + at.gene as usize, at.value);
+            total += f64::from(at.value);
+        }
+        if builder.held() > limits::HELD_COUNTS {
+            let found = before + ((builder.held() - before) as f64 / f64::from(done)) as u64;
+            let what =
+                if before == 0 { "non-zero counts or so" } else { "non-zero counts or so, with the samples before it" };
+            return Err(dataset.error(Problem::TooLarge { what, found, limit: limits::HELD_COUNTS }).into());
+        }
+        monitor.advance(stage, done).await?;
+    }
+    Ok(total)
 }
 
 pub(super) fn no_counts(dataset: &Dataset) -> JobError {

@@ -31,14 +31,15 @@ mod spot_columns;
 pub mod worker;
 
 pub use assign::Target;
-pub use atlas::{Atlas, DEFAULT_OPACITY, GeneLevels, Look, Subject};
+pub use atlas::{Atlas, DEFAULT_OPACITY, GeneLevels, Look, Subject, find_genes};
 pub use check::{Column, Overlap, Pairing, Preview, SlidePreview, Summary};
 pub use comparison::{SlideResult, compare, list_of_slides, slide_folders, zip_slides};
-pub use download::{Download, MANIFEST, OUTPUT_NAMES, without_results};
+pub use download::{Download, MANIFEST, Workflow, without_prepared, without_results};
 pub use evaluation::{EvaluationRequest, ExpectedRegions, FullReference, Question};
 pub use inspect::Inspection;
 pub use make_up::OthersLevel;
 pub use map_result::{MapResult, PartOfOthers};
+pub use prepare::{CellAtlas, CellLook, Colouring, GenePlot, QualityPlots};
 pub use prepare::{CellSetup, PrepareRequest, PrepareResult, Survey};
 pub use protocol::{Event, FromWorker, JobError, Progress, Reply, Request};
 pub use report::{Figure, Report};

@@ -8,7 +8,7 @@ use super::plan::{ReferencePlan, SlidePlan};
 use super::{Download, SpatialRequest};
 use crate::data::{OTHERS, Unfitted};
 use crate::formats::csv_output::{CsvOutput, number, table};
-use crate::formats::{Dataset, H5adOutput};
+use crate::formats::{Dataset, H5adOutput, ObsColumn};
 use crate::spatial::{Detail, SlideMap, UsedGene};
 
 pub(super) struct SpotDetails<'a> {
@@ -81,8 +81,12 @@ fn fractions_h5ad(Record { slide, map, .. }: &Record, spots: &[&str]) -> Vec<u8>
     let (mut layers, mut columns) = (Vec::new(), Vec::new());
     if let Some(detail) = &map.detail {
         layers.extend([("lower", &detail.lower), ("upper", &detail.upper)]);
-        columns.push(("fit".to_owned(), &detail.fit[..]));
-        columns.extend(part_names(detail).into_iter().zip(detail.parts.iter().map(|part| &part.fractions[..])));
+        columns.push(("fit".to_owned(), ObsColumn::Numbers(detail.fit.clone())));
+        columns.extend(
+            part_names(detail)
+                .into_iter()
+                .zip(detail.parts.iter().map(|part| ObsColumn::Numbers(part.fractions.clone()))),
+        );
     }
     let output = H5adOutput { spots, fractions: &map.fractions, layers, columns, coordinates: coordinates.collect() };
     output.write().expect("the names are plain and distinct, and the shapes fit")
@@ -106,21 +110,23 @@ fn genes_csv(genes: &[UsedGene]) -> Vec<u8> {
     csv.finish()
 }
 
+/// An input, as `run.json` records it.
+pub(super) fn describe_input(dataset: &Dataset, files: &[Checksum]) -> serde_json::Value {
+    let choices = dataset.choices.iter().filter(|choice| choice.options.len() > 1);
+    let choices: serde_json::Map<_, _> =
+        choices.map(|choice| (choice.topic.wording().key.into(), json!(choice.chosen))).collect();
+    json!({ "format": dataset.format, "files": files, "choices": choices, "notes": dataset.notes })
+}
+
 fn run_json(Record { request, reference, slide, map, checksums, notes }: &Record) -> Vec<u8> {
-    let input = |dataset: &Dataset, files: &[Checksum]| {
-        let choices = dataset.choices.iter().filter(|choice| choice.options.len() > 1);
-        let choices: serde_json::Map<_, _> =
-            choices.map(|choice| (choice.topic.wording().key.into(), json!(choice.chosen))).collect();
-        json!({ "format": dataset.format, "files": files, "choices": choices, "notes": dataset.notes })
-    };
     let record = json!({
         "program": "unblend",
         "version": env!("CARGO_PKG_VERSION"),
         "workflow": "spatial",
         "seed": request.settings.seed,
         "settings": request.settings,
-        "reference": input(&reference.dataset, &checksums[0]),
-        "slide": input(&slide.dataset, &checksums[1]),
+        "reference": describe_input(&reference.dataset, &checksums[0]),
+        "slide": describe_input(&slide.dataset, &checksums[1]),
         "label": reference.column.name,
         "keep_types": request.setup.keep_types,
         "merges": request.setup.merges,

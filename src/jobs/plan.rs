@@ -51,7 +51,8 @@ pub(super) struct SlidePlan {
 impl Session {
     pub(super) fn plan_reference(&mut self, setup: &Setup) -> Result<ReferencePlan, JobError> {
         let input = setup.pick(Role::Reference, 0)?;
-        let dataset = self.ready(&input, Role::Reference)?;
+        self.preparing.release_large_counts();
+        let dataset = self.ready(&input, Some(Role::Reference))?;
         let mut notes = Vec::new();
         let column = label_column(&dataset, setup)?.into_owned();
         if column.name == PROFILE_NAMES {
@@ -64,7 +65,8 @@ impl Session {
     }
 
     pub(super) async fn plan_slide(&mut self, inputs: [Input; 2], host: &impl Host) -> Result<SlidePlan, JobError> {
-        let (reference, slide) = (self.ready(&inputs[0], Role::Reference)?, self.ready(&inputs[1], Role::Slide)?);
+        let (reference, slide) =
+            (self.ready(&inputs[0], Some(Role::Reference))?, self.ready(&inputs[1], Some(Role::Slide))?);
         if inputs[0] == inputs[1] {
             return Err(JobError::Setup("The reference and the slide are the same file.".into()));
         }
@@ -76,10 +78,11 @@ impl Session {
         Ok(SlidePlan { inputs, dataset: slide, spots, genes, notes })
     }
 
-    fn ready(&mut self, input: &Input, role: Role) -> Result<Rc<Dataset>, JobError> {
+    /// Opens an input that leaves nothing to choose. A sample of Prepare has no role.
+    pub(super) fn ready(&mut self, input: &Input, role: Option<Role>) -> Result<Rc<Dataset>, JobError> {
         let dataset = self.open(input)?;
         // A reference uses the cells of all its sections.
-        let matters = |topic| topic != Topic::Section || role == Role::Slide;
+        let matters = |topic| topic != Topic::Section || role == Some(Role::Slide);
         if let Some(choice) = dataset.choices.iter().find(|choice| choice.chosen.is_none() && matters(choice.topic)) {
             return Err(JobError::OpenChoice { role, file: dataset.name.clone(), choice: choice.clone() });
         }
@@ -130,13 +133,9 @@ fn spots_on_tissue(slide: &Dataset, notes: &mut Vec<String>) -> Result<Vec<usize
 
 /// Sampling goes by name, so the file's order has no say.
 pub(super) fn sample_cells(reference: &Dataset, labels: &Labels, per_type: usize, seed: u32) -> Vec<usize> {
-    let mut by_type = vec![Vec::new(); labels.names().len()];
-    for cell in 0..reference.cells.len() {
-        labels.code(cell).into_iter().for_each(|code| by_type[code].push(cell));
-    }
     let rng = &mut ChaCha8Rng::seed_from_u64(seed.into());
     let mut chosen = Vec::new();
-    for mut cells in by_type {
+    for mut cells in labels.members() {
         cells.sort_by_key(|&cell| &reference.cells[cell]);
         chosen.extend(cells.sample(rng, per_type));
     }

@@ -2,11 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{EvaluationRequest, Input, MapResult, Preview, Report, Role, Setup, SpatialRequest, SpotTable, Target};
+use super::{
+    CellSetup, Download, EvaluationRequest, Input, MapResult, PrepareRequest, PrepareResult, Preview, Report, Role,
+    Setup, SpatialRequest, SpotTable, Survey, Target,
+};
 use crate::data::packed;
 use crate::data::{Cancelled, LossPoint, Stage};
 use crate::evaluate::{EvaluationError, Expectation};
 use crate::formats::{Choice, ReadError};
+use crate::prepare::PrepareError;
 use crate::spatial::{Settings, SettingsError, SpatialError};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,6 +40,24 @@ pub enum Request {
     /// Reads one of the session's files as types and their expected regions.
     Expected(usize),
     Evaluate(Box<EvaluationRequest>),
+    /// Clusters the spots of the slide that an earlier request mapped.
+    ClusterSpots(Box<SpatialRequest>),
+    /// Works newly dropped files into the samples of Prepare.
+    AddCells {
+        setup: CellSetup,
+        files: Vec<usize>,
+    },
+    Survey(CellSetup),
+    Prepare(Box<PrepareRequest>),
+    /// Genes' values in the cells that an earlier request kept, one gene after another.
+    CellGenes {
+        of: Box<PrepareRequest>,
+        names: Vec<String>,
+    },
+    PreparedFiles {
+        of: Box<PrepareRequest>,
+        with_reference: bool,
+    },
     /// Stops the request in hand. It has no reply of its own.
     Cancel,
 }
@@ -55,6 +77,13 @@ pub enum Reply {
     SpotTable(SpotTable),
     Expected(Vec<Expectation>),
     Evaluated(Box<Report>),
+    CellsAdded {
+        setup: Box<CellSetup>,
+        problems: Vec<String>,
+    },
+    Surveyed(Box<Survey>),
+    Prepared(Box<PrepareResult>),
+    Files(Vec<Download>),
     Failed(String),
     Cancelled,
 }
@@ -87,7 +116,7 @@ pub enum JobError {
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error("{file}: {}", .choice.topic.wording().question)]
-    OpenChoice { role: Role, file: String, choice: Choice },
+    OpenChoice { role: Option<Role>, file: String, choice: Choice },
     #[error("The table of gene names could not be loaded ({0}). Check the connection, then add a file again.")]
     GeneTable(String),
     /// The inputs do not make a run. A whole sentence.
@@ -100,6 +129,8 @@ pub enum JobError {
     #[error(transparent)]
     Evaluation(EvaluationError),
     #[error(transparent)]
+    Prepare(PrepareError),
+    #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
 
@@ -108,6 +139,15 @@ impl From<SpatialError> for JobError {
         match error {
             SpatialError::Cancelled(cancelled) => cancelled.into(),
             error => Self::Spatial(error),
+        }
+    }
+}
+
+impl From<PrepareError> for JobError {
+    fn from(error: PrepareError) -> Self {
+        match error {
+            PrepareError::Cancelled(cancelled) => cancelled.into(),
+            error => Self::Prepare(error),
         }
     }
 }

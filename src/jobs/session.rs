@@ -7,9 +7,10 @@ use std::rc::Rc;
 use super::held::Held;
 use super::load::Checksum;
 use super::look_alikes::CachedMoments;
+use super::prepare::{Preparing, simulated_tumour};
 use super::{Host, Input, JobError, Overlap, Reply, Request, Role, Source, Summary, without_results};
 use crate::data::genes::{GeneTable, Matching};
-use crate::formats::{self, Dataset, InputFile, ReadError, image};
+use crate::formats::{self, Answers, Dataset, InputFile, ReadError, image};
 use crate::spatial::Example;
 
 /// A reference, a slide, and one being tried in place of either.
@@ -20,11 +21,12 @@ pub struct Session {
     pub(super) files: Vec<InputFile>,
     /// The latest used comes last.
     opened: Vec<(Input, Rc<Dataset>)>,
-    gene_table: Option<GeneTable>,
+    pub(super) gene_table: Option<Rc<GeneTable>>,
     /// The latest reference and slide, and how their genes match.
     matched: Option<([Input; 2], Rc<Matching>)>,
     pub(super) moments: Option<CachedMoments>,
     pub(super) held: Held,
+    pub(super) preparing: Preparing,
     // These are small, and spare a check of many slides from opening each again.
     pub(super) summaries: BTreeMap<Input, Summary>,
     pub(super) overlaps: BTreeMap<[Input; 2], Overlap>,
@@ -56,6 +58,17 @@ impl Session {
                 formats::read_expected(&self.files[file]).map(Reply::Expected).map_err(Into::into)
             }
             Request::Evaluate(request) => self.evaluate(*request, host).await.map(|made| Reply::Evaluated(made.into())),
+            Request::ClusterSpots(request) => self.cluster_spots(&request, host).await.map(Reply::SpotTable),
+            Request::AddCells { mut setup, files } => {
+                let problems = self.add_cells(&mut setup, &files, &Answers::new(), host).await;
+                problems.map(|problems| Reply::CellsAdded { setup: setup.into(), problems })
+            }
+            Request::Survey(setup) => self.survey(&setup, host).await.map(|survey| Reply::Surveyed(survey.into())),
+            Request::Prepare(request) => self.prepare(&request, host).await.map(|made| Reply::Prepared(made.into())),
+            Request::CellGenes { of, names } => self.cell_genes(&of, &names, host).await.map(Reply::Gene),
+            Request::PreparedFiles { of, with_reference } => {
+                self.prepared_files(&of, with_reference, host).await.map(Reply::Files)
+            }
             Request::Cancel => Ok(Reply::Cancelled),
         };
         reply.unwrap_or_else(|error| match error {
@@ -74,6 +87,7 @@ impl Session {
             None => Rc::new(match &input.source {
                 Source::Files(places) => formats::open(&self.files_at(places), &input.answers)?,
                 Source::Example(role) => example(*role),
+                Source::ExampleCells => simulated_tumour(self.gene_table.as_ref().expect("Prepare loads it first")),
             }),
         };
         if self.opened.len() == CACHED {
@@ -91,22 +105,29 @@ impl Session {
         Ok(self.summaries[input].clone())
     }
 
+    pub(super) async fn load_gene_table(&mut self, host: &impl Host) -> Result<Rc<GeneTable>, JobError> {
+        if let Some(table) = &self.gene_table {
+            return Ok(Rc::clone(table));
+        }
+        let mut text = String::new();
+        let packed = host.gene_table().await.map_err(JobError::GeneTable)?;
+        let unpacked = flate2::read::GzDecoder::new(&packed[..]).read_to_string(&mut text);
+        unpacked.map_err(|error| JobError::GeneTable(error.to_string()))?;
+        Ok(Rc::clone(self.gene_table.insert(Rc::new(GeneTable::parse(&text)))))
+    }
+
     /// Loads the gene table the first time that a user's own files need it.
     pub(super) async fn match_genes(&mut self, inputs: [Input; 2], host: &impl Host) -> Result<Rc<Matching>, JobError> {
         if let Some((_, matching)) = self.matched.as_ref().filter(|(matched, _)| *matched == inputs) {
             return Ok(Rc::clone(matching));
         }
         let (reference, slide) = (self.open(&inputs[0])?, self.open(&inputs[1])?);
-        if self.gene_table.is_none() && inputs.iter().any(|input| matches!(input.source, Source::Files(_))) {
-            let mut text = String::new();
-            let packed = host.gene_table().await.map_err(JobError::GeneTable)?;
-            let unpacked = flate2::read::GzDecoder::new(&packed[..]).read_to_string(&mut text);
-            unpacked.map_err(|error| JobError::GeneTable(error.to_string()))?;
-            self.gene_table = Some(GeneTable::parse(&text));
+        if inputs.iter().any(|input| matches!(input.source, Source::Files(_))) {
+            self.load_gene_table(host).await?;
         }
         let empty = GeneTable::default();
         let matching =
-            Rc::new(Matching::new(&reference.genes, &slide.genes, self.gene_table.as_ref().unwrap_or(&empty)));
+            Rc::new(Matching::new(&reference.genes, &slide.genes, self.gene_table.as_deref().unwrap_or(&empty)));
         self.matched = Some((inputs, Rc::clone(&matching)));
         Ok(matching)
     }

@@ -28,6 +28,8 @@ pub enum Source {
     /// Places among the session's files.
     Files(Vec<usize>),
     Example(Role),
+    /// Prepare's simulated tumour.
+    ExampleCells,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

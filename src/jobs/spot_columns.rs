@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Host, JobError, Session, SpatialRequest};
-use crate::data::Region;
 use crate::data::packed;
+use crate::data::{Region, text};
 use crate::evaluate::Regions;
 use crate::formats::{self, LabelColumn};
 
@@ -31,23 +31,13 @@ pub struct SpotTable {
     pub notes: Vec<String>,
 }
 
-/// Puts "cluster 9" before "cluster 10".
-fn natural_order(name: &str) -> String {
-    let runs = Vec::from_iter(name.chars());
-    let padded = runs.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|run| match run[0] {
-        '0'..='9' => format!("{:0>20}", String::from_iter(run)),
-        _ => String::from_iter(run).to_lowercase(),
-    });
-    padded.collect()
-}
-
 impl SpotColumn {
     /// Of the cells at `spots`. `None` unless it divides them, into few enough regions.
     pub(super) fn of(LabelColumn { name, labels }: &LabelColumn, spots: &[usize]) -> Option<Self> {
         let mut is_used = vec![false; labels.names().len()];
         spots.iter().filter_map(|&spot| labels.code(spot)).for_each(|code| is_used[code] = true);
         let mut used: Vec<_> = (0..is_used.len()).filter(|&code| is_used[code]).collect();
-        used.sort_by_cached_key(|&code| natural_order(&labels.names()[code]));
+        used.sort_by_cached_key(|&code| text::natural_order(&labels.names()[code]));
         let mut new_code = vec![UNLABELLED; is_used.len()];
         used.iter().zip(0..UNLABELLED).for_each(|(&code, new)| new_code[code] = new);
         let codes: Vec<_> =

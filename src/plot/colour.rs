@@ -98,6 +98,16 @@ impl ColourScale {
         Self { low: 0.0, high, unit: Unit::Plain, clipped: [false, most > high] }
     }
 
+    /// For values of any size: the 1st to the 99th percentile, widened to round numbers.
+    pub fn for_score(values: &[f32]) -> Self {
+        let [least, low, high, most] = spread(values.iter().copied());
+        let high = [high, most].into_iter().find(|&high| high > low).unwrap_or(low + 1.0);
+        let steps = libm::exp10(1.0 - libm::log10((high - low).into()).floor());
+        let [low, high] =
+            [(f64::from(low) * steps).floor(), (f64::from(high) * steps).ceil()].map(|end| (end / steps) as f32);
+        Self { low, high, unit: Unit::Plain, clipped: [least < low, most > high] }
+    }
+
     /// The text at the low end and at the high end.
     pub fn labels(self) -> [String; 2] {
         [(self.low, "≤ ", self.clipped[0]), (self.high, "≥ ", self.clipped[1])].map(|(value, sign, clipped)| {
@@ -128,6 +138,11 @@ mod tests {
         assert_eq!(labels(&[f32::NAN]), ["0%", "5%"]);
         assert_eq!(ColourScale::for_expression(&[&[2.34], &[0.0; 999][..]].concat()).labels(), ["0", "2.4"]);
         assert_eq!(ColourScale::for_expression(&[0.0]).labels(), ["0", "1"]);
+        let scores: [&[f32]; 3] = [&[212.0, 5_871.0], &[0.0012, f32::NAN, 0.0347], &[0.0; 2]];
+        assert_eq!(
+            scores.map(|values| ColourScale::for_score(values).labels()),
+            [["200", "5900"], ["0.001", "0.035"], ["0", "1"]]
+        );
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Figures: maps of spots, and the loss curve.
+//! Figures: maps of spots and cells, charts, and the loss curve.
 
 pub mod charts;
 mod colour;

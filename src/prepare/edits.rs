@@ -34,6 +34,11 @@ pub struct ClusterEdits {
 }
 
 impl ClusterEdits {
+    /// Every cluster that an edit names.
+    pub(super) fn numbers(&self) -> impl Iterator<Item = u16> {
+        self.names.keys().chain(self.malignant.keys()).chain(self.merges.keys()).chain(self.merges.values()).copied()
+    }
+
     /// Counts one cluster's cells as another's, along with any that were already counted as it.
     pub fn merge(&mut self, from: u16, into: u16) {
         let into = self.merges.get(&into).copied().unwrap_or(into);

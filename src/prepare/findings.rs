@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Fingerprint;
 use crate::data::packed;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LaneDoublets {
     pub name: String,
     /// That passed quality control.

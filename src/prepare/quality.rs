@@ -61,6 +61,12 @@ impl Measures {
         }
     }
 
+    pub fn retain(&mut self, keep: impl Fn(usize) -> bool) {
+        for values in [&mut self.genes, &mut self.totals, &mut self.mitochondrial] {
+            *values = values.iter().enumerate().filter(|&(cell, _)| keep(cell)).map(|(_, &value)| value).collect();
+        }
+    }
+
     pub fn verdict(&self, cell: usize, settings: &Settings) -> Option<Dropped> {
         match self.genes[cell] as usize {
             genes if genes < settings.min_genes => Some(Dropped::FewGenes),

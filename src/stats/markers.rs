@@ -1,7 +1,7 @@
 //! A type's markers by fold change, among the genes that pass a Wilcoxon test with Bonferroni's
 //! correction. The numbers are those of scanpy's `rank_genes_groups`, without tie correction.
 
-use super::rank_sum_scores;
+use super::{adjusted_p, rank_sum_scores};
 use crate::data::{Cancelled, Monitor, Reference};
 
 const SIGNIFICANCE: f64 = 0.05;
@@ -36,8 +36,7 @@ pub async fn markers_by_fold(
     let markers = sums.iter().enumerate().map(|(gene, &[own, rest])| Marker {
         gene,
         log2_fold: libm::log2(level(own, inside) / level(rest, counts.cells() - inside)),
-        // The upper tail alone, doubled: a gene that is lower in the type never passes.
-        adjusted_p: libm::erfc(scores[[gene, cell_type]] / std::f64::consts::SQRT_2) * sums.len() as f64,
+        adjusted_p: adjusted_p(scores[[gene, cell_type]], sums.len()),
     });
     let mut markers: Vec<_> = markers.filter(|gene| gene.adjusted_p < SIGNIFICANCE && gene.log2_fold > 0.0).collect();
     markers.sort_by(|a, b| b.log2_fold.total_cmp(&a.log2_fold));

@@ -1,6 +1,7 @@
 //! Statistics that more than one workflow can use.
 
 mod likeness;
+mod loess;
 mod markers;
 mod module_score;
 mod quantile;
@@ -11,6 +12,7 @@ mod summary;
 mod wilcoxon;
 
 pub use likeness::TypeMoments;
+pub use loess::loess;
 pub use markers::{Marker, markers_by_fold};
 pub use module_score::module_score;
 pub use quantile::{best_first, median, quantile};
@@ -18,4 +20,4 @@ pub use ranks::{ranks, spearman};
 pub use roc::{Roc, RocPoint};
 pub use spread::Spread;
 pub use summary::{mean, mean_and_sd, pearson};
-pub use wilcoxon::rank_sum_scores;
+pub use wilcoxon::{Standing, adjusted_p, rank_genes, rank_sum_scores};

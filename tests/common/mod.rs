@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 pub use pollster::block_on;
 use proptest::test_runner::{Config, RngSeed};
 use unblend::compute::Gpu;
+use unblend::data::genes::GeneTable;
 use unblend::data::{Cancelled, Counts, CountsBuilder};
 use unblend::formats::{self, Answers, Dataset, InputFile};
 use unblend::jobs::{Event, Host};
@@ -29,6 +30,11 @@ pub fn files(paths: &[&str]) -> Vec<InputFile> {
 
 pub fn open(path: &Path) -> Dataset {
     formats::open(&formats::files_at(path).unwrap(), &Answers::new()).unwrap()
+}
+
+pub fn gene_table() -> GeneTable {
+    let packed = include_bytes!("../../assets/genes.tsv.gz");
+    GeneTable::parse(&std::io::read_to_string(flate2::read::GzDecoder::new(&packed[..])).unwrap())
 }
 
 pub fn counts(dataset: &Dataset) -> Counts {

@@ -2,15 +2,18 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Arg, ArgMatches, Args, FromArgMatches, Parser, Subcommand};
+use clap::{Arg, ArgMatches, Args, Parser, Subcommand};
+use unblend::data;
 use unblend::formats::{Answers, Topic};
 use unblend::jobs::BackendChoice;
 use unblend::spatial::{KNOBS, Knob, Method, Preset, Settings, SettingsError};
 
 use crate::evaluation_options::EvaluationOptions;
-use crate::figures::FigureOptions;
+use crate::figures::MapOptions;
+use crate::prepare_options::Prepare;
 
 /// Find out which cells make up a tissue.
 #[derive(Parser)]
@@ -29,6 +32,8 @@ pub enum Command {
     Inspect(Inspect),
     /// Map cell types onto a slide from a single-cell reference
     Spatial(Box<Spatial>),
+    /// Turn raw tumour cells into a labelled reference, cancer stem cells included
+    Prepare(Box<Prepare>),
 }
 
 #[derive(Args)]
@@ -70,7 +75,7 @@ pub struct Spatial {
     #[arg(long, value_name = "FILE")]
     pub keep_types: Option<PathBuf>,
     /// Count the cells of type FROM as type INTO; may be repeated
-    #[arg(long, value_name = "FROM=INTO", value_parser = merge)]
+    #[arg(long, value_name = "FROM=INTO", value_parser = pair::<String, String>)]
     pub merge: Vec<(String, String)>,
     /// auto and spseudomap allow for types that the reference lacks; celldart does not
     /// [default: auto, or spseudomap if one of its settings is given]
@@ -94,7 +99,7 @@ pub struct Spatial {
     #[command(flatten)]
     pub evaluations: EvaluationOptions,
     #[command(flatten)]
-    pub figures: FigureOptions,
+    pub figures: MapOptions,
 }
 
 impl Spatial {
@@ -117,21 +122,23 @@ fn named<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(
     PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }
 
-fn backend() -> impl TypedValueParser<Value = BackendChoice> {
+pub fn backend() -> impl TypedValueParser<Value = BackendChoice> {
     named(&["auto", "cpu", "gpu"])
 }
 
-fn merge(text: &str) -> Result<(String, String), &'static str> {
-    let pair = text.split_once('=').filter(|(from, into)| !from.is_empty() && !into.is_empty());
-    pair.map(|(from, into)| (from.into(), into.into())).ok_or("write it as FROM=INTO")
+pub fn pair<A: FromStr, B: FromStr>(text: &str) -> Result<(A, B), &'static str> {
+    let halves = text.split_once('=').filter(|(from, into)| !from.is_empty() && !into.is_empty());
+    halves
+        .and_then(|(from, into)| from.parse().ok().zip(into.parse().ok()))
+        .ok_or("write it as shown, with = between its two parts")
 }
 
-const SETTINGS: &str = "Settings";
+pub const SETTINGS: &str = "Settings";
 
 /// Implements clap's traits for a set of options that is made at run time.
 macro_rules! generated_options {
     (impl$(<const $parameter:ident>)? for $kind:ty) => {
-        impl$(<const $parameter: usize>)? FromArgMatches for $kind {
+        impl$(<const $parameter: usize>)? clap::FromArgMatches for $kind {
             fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
                 Ok(Self::given(matches))
             }
@@ -153,6 +160,17 @@ macro_rules! generated_options {
         }
     };
 }
+pub(crate) use generated_options;
+
+pub fn knob_option<S, Scope>(knob: &data::Knob<S, Scope>, default: Option<String>) -> Arg {
+    Arg::new(knob.name)
+        .long(knob.name.replace('_', "-"))
+        .value_name(if knob.whole { "N" } else { "X" })
+        .value_parser(clap::value_parser!(f64))
+        .allow_negative_numbers(true)
+        .help(format!("{}{}", knob.help, default.map(|value| format!(" [default: {value}]")).unwrap_or_default()))
+        .help_heading(SETTINGS)
+}
 
 pub struct KnobOptions(Vec<(&'static Knob, f64)>);
 generated_options!(impl for KnobOptions);
@@ -165,14 +183,7 @@ impl KnobOptions {
             let celldart = knob.get(&Settings::new(Method::CellDart, Preset::Tumour));
             let variants = [(brain, "brain"), (celldart, "celldart")].into_iter().filter(|(value, _)| *value != tumour);
             let variants: String = variants.filter_map(|(value, name)| Some(format!("; {name}: {}", value?))).collect();
-            let default = tumour.map(|value| format!(" [default: {value}{variants}]")).unwrap_or_default();
-            Arg::new(knob.name)
-                .long(knob.name.replace('_', "-"))
-                .value_name(if knob.whole { "N" } else { "X" })
-                .value_parser(clap::value_parser!(f64))
-                .allow_negative_numbers(true)
-                .help(format!("{}{default}", knob.help))
-                .help_heading(SETTINGS)
+            knob_option(knob, tumour.map(|value| format!("{value}{variants}")))
         })
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, path};
 
-use unblend::jobs::{Download, MANIFEST, OUTPUT_NAMES};
+use unblend::jobs::{Download, MANIFEST, Workflow};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: the result cannot be written here ({cause}).", .folder.display())]
@@ -16,6 +16,7 @@ pub struct WriteError {
 
 pub struct Destination {
     folder: PathBuf,
+    workflow: Workflow,
     inputs: BTreeSet<PathBuf>,
 }
 
@@ -25,12 +26,34 @@ fn is_inside(name: &str) -> bool {
 
 impl Destination {
     /// Fails now, not after the run, if the folder cannot take the result.
-    pub fn check<'a>(folder: &Path, inputs: impl Iterator<Item = &'a Path>) -> Result<Self, WriteError> {
+    pub fn check<'a>(
+        folder: &Path,
+        workflow: Workflow,
+        inputs: impl Iterator<Item = &'a Path>,
+    ) -> Result<Self, WriteError> {
         let inputs = inputs.filter_map(|input| input.canonicalize().ok()).collect();
-        let destination = Self { folder: folder.into(), inputs };
-        let checked = destination.check_names(OUTPUT_NAMES.map(String::from).iter().chain(&destination.earlier()));
+        let destination = Self { folder: folder.into(), workflow, inputs };
+        let mut names = destination.earlier();
+        names.extend(workflow.output_names().iter().map(|&name| name.to_owned()));
+        let checked = destination.check_workflow().and_then(|()| destination.check_names(&names));
         checked.and_then(|()| destination.staging()).map_err(|cause| destination.error(cause))?;
         Ok(destination)
+    }
+
+    /// The `run.json` that is there, if it is ours.
+    fn record(&self) -> Option<serde_json::Value> {
+        let record: serde_json::Value = serde_json::from_slice(&fs::read(self.folder.join("run.json")).ok()?).ok()?;
+        (record["program"] == "unblend").then_some(record)
+    }
+
+    /// A map must not replace the reference that it was made from.
+    fn check_workflow(&self) -> io::Result<()> {
+        match self.record().as_ref().and_then(|record| record["workflow"].as_str()) {
+            Some(other) if other != self.workflow.key() => {
+                Err(io::Error::other(format!("it would replace a result of unblend {other}")))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn check_names<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> io::Result<()> {
@@ -46,11 +69,9 @@ impl Destination {
 
     /// The files of the result that is there. One saved from the page has no manifest.
     fn earlier(&self) -> BTreeSet<String> {
-        let read = |name| fs::read_to_string(self.folder.join(name)).unwrap_or_default();
-        let is_ours = serde_json::from_str::<serde_json::Value>(&read("run.json"))
-            .is_ok_and(|record| record["program"] == "unblend");
-        let listed = read(MANIFEST);
-        let unlisted = OUTPUT_NAMES.into_iter().filter(|_| is_ours && listed.is_empty());
+        let listed = fs::read_to_string(self.folder.join(MANIFEST)).unwrap_or_default();
+        let is_unlisted = listed.is_empty() && self.record().is_some();
+        let unlisted = self.workflow.output_names().iter().copied().filter(|_| is_unlisted);
         let home = self.folder.canonicalize().unwrap_or_default();
         // The list is only text in a folder, and a link could lead out of that.
         let is_here = |name: &&str| self.folder.join(name).canonicalize().is_ok_and(|path| path.starts_with(&home));

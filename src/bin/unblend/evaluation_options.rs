@@ -45,6 +45,9 @@ pub struct EvaluationOptions {
     /// The column of regions, in that table or in the slide [default: the likeliest]
     #[arg(long, value_name = "COLUMN")]
     pub region_column: Option<String>,
+    /// Cluster the slide's spots, and take the clusters for its regions
+    #[arg(long, conflicts_with_all = ["regions", "region_column"])]
+    pub cluster_spots: bool,
     /// A table of cell types and the regions that each is expected in, with ; between those
     #[arg(long, value_name = "FILE")]
     pub expected_regions: Option<PathBuf>,
@@ -92,7 +95,7 @@ impl EvaluationOptions {
     }
 
     pub fn names_regions(&self) -> bool {
-        self.regions.is_some() || self.region_column.is_some() || self.expected_regions.is_some()
+        self.cluster_spots || self.regions.is_some() || self.region_column.is_some() || self.expected_regions.is_some()
     }
 
     pub fn names_full_reference(&self) -> bool {

@@ -1,21 +1,20 @@
 //! Turns the options into questions about each slide's map, and the answers into files.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use unblend::data::{OTHERS, Region};
 use unblend::evaluate::{EvaluationError, Expectation, Home, Sweep};
 use unblend::formats::{self, InputFile};
 use unblend::jobs::{
-    Download, ExpectedRegions, FullReference, MapResult, Preview, Question, Report, Session, SpatialRequest,
+    Atlas, Download, ExpectedRegions, FullReference, MapResult, Preview, Question, Report, Session, SpatialRequest,
 };
 use unblend::plot;
 use unblend::spatial::Settings;
 
 use crate::evaluation_options::{EvaluationOptions, Kind};
-use crate::regions::RegionSource;
+use crate::regions::{RegionSource, Table};
 use crate::terminal::{self, Terminal};
-use crate::{Outcome, files, input};
+use crate::{Outcome, files, input, one_file};
 
 pub struct Evaluations {
     /// Each is made or fails. An evaluation outside these is made only where the inputs allow it.
@@ -55,7 +54,8 @@ impl Evaluations {
             let file = path.as_deref().map(one_file).transpose()?;
             Ok(file.map(|file| (session.add_files([file.clone()])[0], file)))
         };
-        let table = add(&options.regions)?.map(|(place, _)| place);
+        let table = add(&options.regions)?.map(|(place, _)| Table::File(place));
+        let table = table.or(options.cluster_spots.then_some(Table::Clusters));
         let expected = add(&options.expected_regions)?.map(|(_, file)| formats::read_expected(&file)).transpose()?;
         let absent = add(&options.absent_types)?.map(|(_, file)| formats::read_names(&file)).transpose()?;
         let full = Some(files(&options.full_reference, terminal)?).filter(|files| !files.is_empty());
@@ -95,7 +95,8 @@ impl Evaluations {
             let Preview { reference, obstacle, .. } = session.check(&self.full.setup(&request), terminal).await?;
             if let Some(obstacle) = obstacle {
                 let open = reference.iter().flat_map(|summary| &summary.choices).find(|choice| choice.chosen.is_none());
-                let advice = open.map(|choice| format!("\n{}", terminal::advice("full", choice))).unwrap_or_default();
+                let advice =
+                    open.map(|choice| format!("\n{}", terminal::advice(Some("full"), choice))).unwrap_or_default();
                 return Err(format!("The full reference cannot be used. {obstacle}{advice}").into());
             }
         } else if request.setup.keep_types.is_none()
@@ -138,6 +139,11 @@ impl Evaluations {
             false => Err(String::new()),
         };
         let mut outcomes = Vec::new();
+        if let Some(clusters) = regions.as_ref().ok().filter(|_| self.regions.table == Some(Table::Clusters)) {
+            let table =
+                Download::new("evaluation/spot_clusters.csv", Atlas::new(result).region_spots_csv(clusters).bytes);
+            outcomes.push(("clusters".into(), Ok(vec![table])));
+        }
         for kind in self.kinds(result, regions.is_ok()) {
             let outcome: Outcome<_> = async {
                 let report =
@@ -178,13 +184,6 @@ impl Evaluations {
             },
         })
     }
-}
-
-fn one_file(path: &Path) -> Outcome<InputFile> {
-    if path.is_dir() {
-        return Err(format!("{}: this is a folder, and one file is needed.", path.display()).into());
-    }
-    Ok(formats::files_at(path)?.remove(0))
 }
 
 /// A report's tables in the first folder, and its figures and its words in the second.

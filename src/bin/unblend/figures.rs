@@ -1,25 +1,35 @@
-//! `--figures`: the page's maps, as files in a result's `figures/` folder.
+//! `--figures`: the page's figures, as files in a result's `figures/` folder.
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 use unblend::data::text;
 use unblend::jobs::{
-    Atlas, DEFAULT_OPACITY, Download, GeneLevels, Host, JobError, Look, MapResult, Session, SpatialRequest, Subject,
+    self, Atlas, DEFAULT_OPACITY, Download, GeneLevels, Host, JobError, Look, MapResult, PrepareRequest, PrepareResult,
+    QualityPlots, Session, SpatialRequest, Subject, Survey,
 };
 use unblend::plot::map::Figure;
 use unblend::plot::{self, Format, Ramp, RasteriseError};
 
+use crate::Outcome;
+
 #[derive(Args)]
 #[command(next_help_heading = "Figures")]
 pub struct FigureOptions {
-    /// Draw the maps into DIR/figures, in these formats [default if none follows: svg,png]
+    /// Draw the figures into DIR/figures, in these formats [default if none follows: svg,png]
     #[arg(long, value_name = "FORMATS", num_args = 0..=1, value_delimiter = ',', default_missing_value = "svg,png")]
     #[arg(value_parser = one_of(&Format::BOTH, |format| format.extension().into()))]
     figures: Vec<Format>,
     /// Also draw these genes; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "figures")]
     figure_gene: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Figures")]
+pub struct MapOptions {
+    #[command(flatten)]
+    asked: FigureOptions,
     /// The colour scale [default: viridis]
     #[arg(long, value_name = "SCALE", requires = "figures")]
     #[arg(value_parser = one_of(&Ramp::ALL, |ramp| ramp.title().to_lowercase()))]
@@ -39,20 +49,6 @@ fn opacity(text: &str) -> Result<f32, &'static str> {
 }
 
 impl FigureOptions {
-    /// Call it before the run, so that a misspelt gene does not cost one.
-    pub async fn read_genes(
-        &self,
-        session: &mut Session,
-        request: &SpatialRequest,
-        host: &impl Host,
-    ) -> Result<Vec<GeneLevels>, JobError> {
-        let mut genes = Vec::new();
-        for name in &self.figure_gene {
-            genes.push(GeneLevels { name: name.clone(), values: session.gene(request, name, host).await? });
-        }
-        Ok(genes)
-    }
-
     /// One drawing in each format that was asked for. `path` lacks the extension.
     fn files(&self, path: &str, svg: &str) -> Result<Vec<Download>, RasteriseError> {
         let file = |format: Format| {
@@ -62,6 +58,67 @@ impl FigureOptions {
         Format::BOTH.into_iter().filter(|format| self.figures.contains(format)).map(file).collect()
     }
 
+    /// Call it before the run, so that a misspelt gene does not cost one.
+    pub async fn read_cell_genes(
+        &self,
+        session: &mut Session,
+        request: &PrepareRequest,
+        host: &impl Host,
+    ) -> Result<Vec<GeneLevels>, JobError> {
+        cell_genes(&self.figure_gene, session, request, host).await
+    }
+
+    /// The figures of a result of Prepare, with the `asked` genes among its own.
+    pub async fn draw_cells(
+        &self,
+        session: &mut Session,
+        result: &PrepareResult,
+        survey: &Survey,
+        asked: Vec<GeneLevels>,
+        host: &impl Host,
+    ) -> Outcome<Vec<Download>> {
+        if self.figures.is_empty() {
+            return Ok(Vec::new());
+        }
+        let own = cell_genes(&result.figure_genes(), session, &result.request, host).await?;
+        let quality = QualityPlots::new(survey.measures.clone()).figure(&result.request.settings, false);
+        let figures = [vec![quality], result.figures(&own), result.figures_of_genes(asked)].concat();
+        let names = text::file_names(figures.iter().map(|figure| &figure.name));
+        let draw = |(name, figure): (String, jobs::Figure)| self.files(&format!("figures/{name}"), &figure.svg);
+        let files: Result<Vec<_>, _> = names.into_par_iter().zip(figures).map(draw).collect();
+        Ok(files?.into_iter().flatten().collect())
+    }
+}
+
+async fn cell_genes(
+    names: &[String],
+    session: &mut Session,
+    request: &PrepareRequest,
+    host: &impl Host,
+) -> Result<Vec<GeneLevels>, JobError> {
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    let values = session.cell_genes(request, names, host).await?;
+    let genes = names.iter().zip(values.chunks(values.len() / names.len()));
+    Ok(genes.map(|(name, values)| GeneLevels { name: name.clone(), values: values.into() }).collect())
+}
+
+impl MapOptions {
+    /// Call it before the run, so that a misspelt gene does not cost one.
+    pub async fn read_genes(
+        &self,
+        session: &mut Session,
+        request: &SpatialRequest,
+        host: &impl Host,
+    ) -> Result<Vec<GeneLevels>, JobError> {
+        let mut genes = Vec::new();
+        for name in &self.asked.figure_gene {
+            genes.push(GeneLevels { name: name.clone(), values: session.gene(request, name, host).await? });
+        }
+        Ok(genes)
+    }
+
     /// The figures of one slide, named within its folder.
     pub fn draw(
         &self,
@@ -69,7 +126,7 @@ impl FigureOptions {
         title: Option<&str>,
         genes: Vec<GeneLevels>,
     ) -> Result<Vec<Download>, RasteriseError> {
-        if self.figures.is_empty() {
+        if self.asked.figures.is_empty() {
             return Ok(Vec::new());
         }
         let (atlas, ramp) =
@@ -80,7 +137,7 @@ impl FigureOptions {
             let look = Look { ramp, whole_scale: false, set_aside: without.into_iter().collect() };
             let layers = Vec::from_iter(subjects.iter().map(|subject| atlas.layer(subject, &look)));
             let figure = Figure { opacity: self.figure_opacity, ..atlas.figure(&layers) };
-            self.files(&format!("figures/{name}"), &figure.svg())
+            self.asked.files(&format!("figures/{name}"), &figure.svg())
         };
         let files: Result<Vec<_>, _> = names.into_par_iter().zip(sheets).map(draw).collect();
         Ok(files?.into_iter().flatten().collect())

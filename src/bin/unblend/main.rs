@@ -5,13 +5,15 @@ mod destination;
 mod evaluation_options;
 mod evaluations;
 mod figures;
+mod prepare;
+mod prepare_options;
 mod regions;
 mod spatial;
 mod terminal;
 
 use std::error::Error;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command, Inspect};
@@ -29,6 +31,7 @@ fn main() -> ExitCode {
         rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build_global()?;
         match command {
             Command::Inspect(arguments) => inspect(arguments, &terminal).await,
+            Command::Prepare(arguments) => prepare::prepare(&arguments, &terminal).await,
             Command::Spatial(arguments) => spatial::spatial(&arguments, &terminal).await,
         }
     });
@@ -40,6 +43,13 @@ fn main() -> ExitCode {
 fn files(paths: &[PathBuf], terminal: &Terminal) -> Outcome<Vec<InputFile>> {
     let files = paths.iter().map(|path| formats::files_at(path)).collect::<Result<Vec<_>, _>>()?;
     Ok(without_results(files.into_iter().flatten().map(|file| terminal.watch(file)).collect()))
+}
+
+fn one_file(path: &Path) -> Outcome<InputFile> {
+    if path.is_dir() {
+        return Err(format!("{}: this is a folder, and one file is needed.", path.display()).into());
+    }
+    Ok(formats::files_at(path)?.remove(0))
 }
 
 fn input(session: &mut Session, files: Vec<InputFile>, answers: &Answers) -> Input {

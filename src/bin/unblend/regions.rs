@@ -1,16 +1,37 @@
-//! The regions that the options name: a column of a table of spots, or of the slide itself.
+//! The regions that the options name: a column of a table of spots or of the slide itself, or its clusters.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use unblend::data::{Region, text};
 use unblend::evaluate::Regions;
-use unblend::jobs::{MapResult, Preview, Session, SpatialRequest, SpotColumn};
+use unblend::jobs::{MapResult, Preview, Session, SpatialRequest, SpotColumn, SpotTable};
 
 use crate::terminal::Terminal;
 
-pub struct RegionSource {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Table {
     /// A place among the session's files.
-    pub table: Option<usize>,
+    File(usize),
+    Clusters,
+}
+
+impl Table {
+    async fn read(
+        self,
+        session: &mut Session,
+        request: &SpatialRequest,
+        terminal: &Terminal,
+    ) -> Result<SpotTable, String> {
+        let table = match self {
+            Self::File(place) => session.spot_table(request, place, terminal).await,
+            Self::Clusters => session.cluster_spots(request, terminal).await,
+        };
+        table.map_err(|error| error.to_string())
+    }
+}
+
+pub struct RegionSource {
+    pub table: Option<Table>,
     pub column: Option<String>,
 }
 
@@ -24,7 +45,9 @@ impl RegionSource {
         terminal: &Terminal,
     ) -> Result<Vec<String>, String> {
         let slides = &request.setup.slides;
-        if self.table.is_some() && !slides.iter().all(|slide| slide.shares_matrix_with(&slides[0])) {
+        if matches!(self.table, Some(Table::File(_)))
+            && !slides.iter().all(|slide| slide.shares_matrix_with(&slides[0]))
+        {
             return Err("--regions cannot serve several slides, since their spots may have the same names. \
                 Put each slide's table in its own folder, and name the column with --region-column."
                 .into());
@@ -38,9 +61,9 @@ impl RegionSource {
                 }
                 continue;
             };
-            match session.spot_table(&SpatialRequest { slide, ..request.clone() }, table, terminal).await {
+            match table.read(session, &SpatialRequest { slide, ..request.clone() }, terminal).await {
                 Ok(table) => table.columns.into_iter().for_each(|column| add(column.name, column.labels)),
-                Err(error) => failure = Some(error.to_string()),
+                Err(error) => failure = Some(error),
             }
         }
         if let Some(cause) = failure.filter(|_| columns.is_empty()) {
@@ -60,9 +83,7 @@ impl RegionSource {
         terminal: &Terminal,
     ) -> Result<Vec<Region>, String> {
         let table = match self.table {
-            Some(table) => {
-                Some(session.spot_table(&result.request, table, terminal).await.map_err(|error| error.to_string())?)
-            }
+            Some(table) => Some(table.read(session, &result.request, terminal).await?),
             None => None,
         };
         table.iter().flat_map(|table| &table.notes).for_each(|note| terminal.say(note));

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use unblend::data::text;
 use unblend::formats;
 use unblend::jobs::{
-    Download, JobError, MapResult, Preview, Role, Session, Setup, SlideResult, SpatialRequest, compare, list_of_slides,
-    slide_folders,
+    Download, JobError, MapResult, Preview, Role, Session, Setup, SlideResult, SpatialRequest, Workflow, compare,
+    list_of_slides, slide_folders,
 };
 
 use crate::arguments::Spatial;
 use crate::destination::Destination;
 use crate::evaluations::{Evaluations, report_files};
-use crate::figures::FigureOptions;
+use crate::figures::MapOptions;
 use crate::terminal::{self, Terminal};
 use crate::{Outcome, files, input};
 
@@ -25,7 +25,7 @@ struct Run<'a> {
     /// For the first slide.
     request: SpatialRequest,
     evaluations: Evaluations,
-    figures: &'a FigureOptions,
+    figures: &'a MapOptions,
     /// The slides and evaluations that failed while the rest went on.
     failures: Vec<String>,
 }
@@ -34,7 +34,7 @@ pub async fn spatial(arguments: &Spatial, terminal: &Terminal) -> Outcome {
     let (settings, mut session) = (arguments.settings()?, Session::default());
     let (mut setup, unreadable) = setup(arguments, &mut session, terminal)?;
     let evaluations = Evaluations::read(&arguments.evaluations, &settings, &mut session, terminal)?;
-    let destination = Destination::check(&arguments.out, session.paths().map(Path::new))?;
+    let destination = Destination::check(&arguments.out, Workflow::Spatial, session.paths().map(Path::new))?;
     let is_list = !arguments.slides.is_empty();
     if is_list {
         setup.slides = session.split_slides(&setup, terminal).await?;

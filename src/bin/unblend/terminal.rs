@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use unblend::data::{Cancelled, Stage, text};
 use unblend::formats::{Choice, InputFile, Topic};
 use unblend::jobs::{Event, Host, Inspection, JobError, Pairing, Report, Role, SlidePreview, Summary};
+use unblend::prepare::PrepareError;
 
 const BAR_STEPS: u64 = 1_000;
 
@@ -28,10 +29,13 @@ impl Terminal {
     pub fn fail(&self, error: &(dyn Error + 'static)) {
         self.say(&format!("error: {error}"));
         if let Some(JobError::OpenChoice { role, choice, .. }) = error.downcast_ref() {
-            self.say(&advice(role.key(), choice));
-            if *role == Role::Slide && [Topic::Sample, Topic::Section].contains(&choice.topic) {
+            self.say(&advice(role.map(Role::key), choice));
+            if *role == Some(Role::Slide) && [Topic::Sample, Topic::Section].contains(&choice.topic) {
                 self.say("To map each of them, give --slides in place of --slide.");
             }
+        }
+        if let Some(JobError::Prepare(PrepareError::DropsMost(_))) = error.downcast_ref() {
+            self.say("Change --min-genes, --max-genes or --max-mitochondrial, or add --drop-most to go on as it is.");
         }
     }
 
@@ -74,13 +78,14 @@ fn printable(message: &str) -> String {
     message.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 
-fn with_details(heading: String, details: impl IntoIterator<Item = String>) -> String {
+pub fn with_details(heading: String, details: impl IntoIterator<Item = String>) -> String {
     details.into_iter().fold(heading, |text, detail| text + "\n  " + &detail)
 }
 
 /// `input` is how the options of one input start.
-pub fn advice(input: &str, choice: &Choice) -> String {
-    format!("Add --{input}-{} with one of: {}", choice.topic.wording().key, text::some_of(&choice.options, 20))
+pub fn advice(input: Option<&str>, choice: &Choice) -> String {
+    let prefix = input.map(|input| format!("{input}-")).unwrap_or_default();
+    format!("Add --{prefix}{} with one of: {}", choice.topic.wording().key, text::some_of(&choice.options, 20))
 }
 
 /// One of `count` slides.

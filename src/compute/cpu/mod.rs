@@ -7,9 +7,11 @@ mod apportion;
 mod blocked;
 mod elementwise;
 mod loss;
+mod nearest;
 mod norm;
 mod product;
 mod sparse;
+mod sparse_product;
 
 use std::sync::Arc;
 
@@ -61,6 +63,8 @@ impl Cpu {
             Op::SoftmaxLoss(op) => loss::softmax_loss(op, matrices, step),
             Op::Adam(op) => elementwise::adam(*arch, op, matrices, step),
             Op::Apportion(op) => apportion::apportion(*arch, op, &sparse[op.counts.id], matrices),
+            Op::SparseProduct(op) => sparse_product::multiply(*arch, op, &sparse[op.left.id], matrices),
+            Op::Nearest(op) => nearest::search(*arch, op, &sparse[op.probes.id], matrices),
         }
     }
 }

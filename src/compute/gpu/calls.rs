@@ -4,7 +4,7 @@ use wgpu::Buffer;
 
 use super::Gpu;
 use super::kernels::{self, Call};
-use crate::compute::{Apportion, Gather, Matrix, NormElu, Op, Product, Start, Statistics, Transpose};
+use crate::compute::{Apportion, Gather, Matrix, Nearest, NormElu, Op, Product, Start, Statistics, Transpose};
 
 /// Outputs along each side of a workgroup in `product.wgsl`.
 const TILE: usize = 64;
@@ -109,6 +109,22 @@ impl Gpu {
                 reads: [self.sparse[op.counts.id].to_vec(), self.buffers([op.rows, op.columns])].concat(),
                 writes: self.buffers([op.output]),
                 workgroups: grid(op.rows.rows as u32),
+            },
+            Op::SparseProduct(op) => Call {
+                shader: kernels::SPARSE_PRODUCT,
+                settings: vec![size(op.output), op.output.columns as u32, op.adds.into()],
+                reads: [self.sparse[op.left.id].to_vec(), self.buffers([op.right])].concat(),
+                writes: self.buffers([op.output]),
+                workgroups: flat(size(op.output)),
+            },
+            Op::Nearest(op) => Call {
+                shader: kernels::NEAREST,
+                settings: [op.points.columns, op.points.rows, op.first_group, op.places.rows, op.places.columns]
+                    .map(|n| n as u32)
+                    .to_vec(),
+                reads: [self.sparse[op.probes.id].to_vec(), self.buffers([op.points])].concat(),
+                writes: self.buffers([op.places, op.distances]),
+                workgroups: [op.places.rows.div_ceil(Nearest::GROUP) as u32, 1, 1],
             },
         };
         vec![call]

@@ -36,6 +36,8 @@ pub const DROPOUT: Shader = shader!("dropout");
 pub const SOFTMAX_LOSS: Shader = shader!("softmax_loss");
 pub const ADAM: Shader = shader!("adam");
 pub const APPORTION: Shader = shader!("apportion");
+pub const SPARSE_PRODUCT: Shader = shader!("sparse_product");
+pub const NEAREST: Shader = shader!("nearest");
 
 /// One use of a shader.
 pub struct Call {

@@ -16,6 +16,13 @@ pub struct Matching {
     pub notes: Vec<String>,
 }
 
+/// The current symbols of one file's genes, in its order.
+pub struct Naming {
+    pub names: Vec<String>,
+    pub species: Option<Species>,
+    pub notes: Vec<String>,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Change {
     FromId,
@@ -167,6 +174,15 @@ fn pair_by_id(sides: &[Side; 2], named: &mut [Vec<Named>; 2], table: &GeneTable)
             Some(&on_slide) => named[0][in_reference].name = named[1][on_slide].name.clone(),
             None => {}
         }
+    }
+}
+
+impl Naming {
+    pub fn new(genes: &GeneNames, table: &GeneTable) -> Self {
+        let (side, mut notes) = (Side::new("sample", genes, table), Vec::new());
+        let named = side.resolve(&side, table);
+        side.describe(&named, &mut notes);
+        Self { names: named.into_iter().map(|named| named.name).collect(), species: side.species, notes }
     }
 }
 

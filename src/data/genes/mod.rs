@@ -1,15 +1,17 @@
 //! Gene names: when two are the same, and which genes say more of the platform than of the cell.
 
 mod dates;
+mod index;
 mod matching;
 mod names;
 mod table;
 
 use std::collections::HashMap;
 
-pub use matching::Matching;
+pub use index::GeneIndex;
+pub use matching::{Matching, Naming};
 pub use names::GeneNames;
-pub use table::{GeneTable, Species};
+pub use table::{GeneTable, Locus, Species};
 
 /// Names with one key are one gene.
 pub fn key(name: &str) -> String {

@@ -19,10 +19,18 @@ impl Species {
     }
 }
 
+/// Where on an autosome a gene starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Locus {
+    pub chromosome: u8,
+    pub megabase: u16,
+}
+
 pub(super) struct Gene {
     pub id: Box<str>,
     pub symbol: Box<str>,
     pub ortholog: Option<usize>,
+    pub locus: Option<Locus>,
 }
 
 /// A place in [`GeneTable::genes`], or `None` for a name that several genes have.
@@ -47,14 +55,17 @@ impl GeneTable {
     pub fn parse(text: &str) -> Self {
         let mut table = Self::default();
         for line in text.lines() {
-            let [species, id, symbol, previous, aliases, ortholog] = Vec::from_iter(line.split('\t'))[..] else {
+            let fields = Vec::from_iter(line.split('\t'));
+            let [species, id, symbol, previous, aliases, ortholog, chromosome, megabase] = fields[..] else {
                 continue;
             };
+            let locus = chromosome.parse().ok().zip(megabase.parse().ok());
+            let locus = locus.map(|(chromosome, megabase)| Locus { chromosome, megabase });
             let species = if species == "human" { Species::Human } else { Species::Mouse };
             let place = table.genes.len();
             let ortholog = table.current(Species::Human, ortholog);
             ortholog.into_iter().for_each(|human| table.genes[human].ortholog = Some(place));
-            table.genes.push(Gene { id: id.into(), symbol: symbol.into(), ortholog });
+            table.genes.push(Gene { id: id.into(), symbol: symbol.into(), ortholog, locus });
             table.ids.entry(id.into()).or_insert((species, place));
 
             let names = &mut table.names[species as usize];
@@ -82,6 +93,19 @@ impl GeneTable {
     pub(super) fn former(&self, species: Species, name: &str) -> Option<usize> {
         let (names, key) = (&self.names[species as usize], key(name));
         *names.previous.get(&key).or(names.aliases.get(&key))?
+    }
+
+    /// Earlier symbols and aliases that mean one gene, and are no gene's symbol today.
+    pub(super) fn former_names(&self, species: Species) -> impl Iterator<Item = (&str, usize)> {
+        let Names { current, previous, aliases } = &self.names[species as usize];
+        let all = previous.iter().chain(aliases.iter().filter(|(name, _)| !previous.contains_key(*name)));
+        all.filter(|(name, _)| !current.contains_key(*name)).filter_map(|(name, gene)| Some((name.as_str(), (*gene)?)))
+    }
+
+    /// The human genes on autosomes that have a mouse ortholog, which nearly all code for proteins.
+    pub fn conserved_symbols(&self) -> impl Iterator<Item = &str> {
+        let is_kept = |&(place, gene): &(usize, &Gene)| gene.ortholog > Some(place) && gene.locus.is_some();
+        self.genes.iter().enumerate().filter(is_kept).map(|(_, gene)| &*gene.symbol)
     }
 
     /// By IDs and symbols that only one species has, or failing those by letter case.

@@ -2,10 +2,12 @@
 
 pub(super) mod counts;
 mod layout;
+pub(super) mod marker_sets;
 mod numbers;
 mod parquet;
 pub(super) mod regions;
 pub(super) mod side;
+mod signature;
 mod workbook;
 
 use super::choices::Chooser;

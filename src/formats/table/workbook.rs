@@ -39,15 +39,18 @@ pub(super) fn rewrite(file: &InputFile, chooser: &mut Chooser) -> Result<Rewritt
     check_sizes(file)?;
     let mut workbook = Xlsx::new(BufReader::new(Cursor::new(file.seekable()?))).map_err(damaged)?;
     let visible = workbook.sheets_metadata().iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
-    let mut names: Vec<_> = visible.map(|sheet| sheet.name.clone()).collect();
-    // A sheet of notes has one column, and a table has more.
-    names.retain(|name| {
-        let Ok(mut cells) = workbook.worksheet_cells_reader(name) else { return false };
+    let names: Vec<_> = visible.map(|sheet| sheet.name.clone()).collect();
+    let mut width = |name: &String| {
+        let Ok(mut cells) = workbook.worksheet_cells_reader(name) else { return 0 };
         let columns = std::iter::from_fn(|| cells.next_cell().ok()?)
             .take(1_000)
             .filter(|cell| *cell.get_value() != DataRef::Empty);
-        columns.map(|cell| cell.get_position().1).collect::<std::collections::BTreeSet<_>>().len() > 1
-    });
+        columns.map(|cell| cell.get_position().1).collect::<std::collections::BTreeSet<_>>().len()
+    };
+    let sheets = Vec::from_iter(names.into_iter().map(|name| (width(&name), name)));
+    // Beside a table, a sheet of one column holds notes. By itself it is a list.
+    let fewest = if sheets.iter().any(|(width, _)| *width > 1) { 2 } else { 1 };
+    let names = Vec::from_iter(sheets.into_iter().filter(|(width, _)| *width >= fewest).map(|(_, name)| name));
     if names.is_empty() {
         return Err(Problem::NoTable);
     }

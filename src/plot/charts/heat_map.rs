@@ -8,7 +8,6 @@ use super::panels::Axis;
 use super::sheet::{Align, Font, GRID, INK, LABEL, MARGIN, SMALL, Sheet, TOP, figure};
 
 const KEY_HEIGHT: f64 = 140.0;
-const KEY_STEPS: usize = 70;
 /// With more columns the cells are too small for their numbers.
 const MOST_NUMBERED: usize = 22;
 
@@ -18,7 +17,7 @@ pub struct HeatScale<'a> {
 }
 
 /// ColorBrewer's red to blue, which colour-blind readers tell apart. High is red.
-fn colour(share: f64) -> RGBColor {
+pub(super) fn colour(share: f64) -> RGBColor {
     let colorous::Color { r, g, b } = colorous::RED_BLUE.eval_continuous(1.0 - share);
     RGBColor(r, g, b)
 }
@@ -66,12 +65,8 @@ pub fn heat_map(title: &str, names: [&[String]; 2], values: ArrayView2<f32>, sca
     })
 }
 
-fn key(sheet: &mut Sheet, left: f64, axis: Axis, title: &str) {
-    for step in 0..KEY_STEPS {
-        // Each runs to the foot, under the next, so that no seam shows.
-        let from_top = step as f64 / KEY_STEPS as f64;
-        sheet.rectangle([left, TOP + KEY_HEIGHT * from_top], [left + 12.0, TOP + KEY_HEIGHT], colour(1.0 - from_top));
-    }
+pub(super) fn key(sheet: &mut Sheet, left: f64, axis: Axis, title: &str) {
+    sheet.colour_bar([left, TOP], [left + 12.0, TOP + KEY_HEIGHT], colour);
     for value in [axis.low, (axis.low + axis.high) / 2.0, axis.high] {
         sheet.text(&value.to_string(), [left + 17.0, TOP + KEY_HEIGHT * (1.0 - axis.share(value))], Align::Left, SMALL);
     }

@@ -1,5 +1,6 @@
 //! The surface that charts draw on. Points are `[x, y]` in CSS pixels, with y running down.
 
+use base64::Engine;
 use plotters::prelude::*;
 pub use plotters::style::text_anchor::HPos as Align;
 use plotters::style::text_anchor::{Pos, VPos};
@@ -20,6 +21,7 @@ const FINE: f64 = 10.0;
 const FONT_FACTOR: f64 = 1.24;
 const FAMILY: &str = "Arial, Helvetica, sans-serif";
 const LONGEST_LABEL: f64 = 240.0;
+const BAR_STEPS: usize = 70;
 
 #[derive(Clone, Copy)]
 pub struct Font {
@@ -64,7 +66,8 @@ impl Font {
     }
 }
 
-pub struct Sheet<'a>(SVGBackend<'a>);
+/// The second part holds the pictures, which plotters cannot write without a further library.
+pub struct Sheet<'a>(SVGBackend<'a>, String);
 
 fn fine([x, y]: [f64; 2]) -> (i32, i32) {
     ((x * FINE).round() as i32, (y * FINE).round() as i32)
@@ -79,12 +82,14 @@ pub fn figure(title: &str, [width, height]: [f64; 2], draw: impl FnOnce(&mut She
     let title = TITLE.fit(title, width.max(800.0));
     let size = [width.max(TITLE.width(&title) + 2.0 * MARGIN).ceil(), height.ceil()];
     let (mut svg, (across, down)) = (String::new(), fine(size));
-    let mut sheet = Sheet(SVGBackend::with_string(&mut svg, (across as u32, down as u32)));
+    let mut sheet = Sheet(SVGBackend::with_string(&mut svg, (across as u32, down as u32)), String::new());
     sheet.rectangle([0.0, 0.0], size, WHITE);
     sheet.text(&title, [MARGIN, 22.0], Align::Left, TITLE);
     draw(&mut sheet);
     drawn(sheet.0.present());
+    let pictures = std::mem::take(&mut sheet.1);
     drop(sheet);
+    svg.insert_str(svg.find("<text").unwrap_or_default(), &pictures);
     // The view box keeps the fine units.
     let dimensions = |width: f64, height: f64| format!("width=\"{width}\" height=\"{height}\"");
     svg.replacen(&dimensions(across.into(), down.into()), &dimensions(size[0], size[1]), 1)
@@ -115,6 +120,25 @@ impl Sheet<'_> {
 
     pub fn dot(&mut self, centre: [f64; 2], radius: f64, colour: impl Color) {
         drawn(self.0.draw_circle(fine(centre), (radius * FINE) as u32, &colour.filled(), true));
+    }
+
+    /// From the colour of 1 at the top to that of 0.
+    pub fn colour_bar(&mut self, [left, top]: [f64; 2], bottom_right: [f64; 2], colour: fn(f64) -> RGBColor) {
+        for step in 0..BAR_STEPS {
+            // Each runs to the foot, under the next, so that no seam shows.
+            let from_top = step as f64 / BAR_STEPS as f64;
+            self.rectangle([left, top + (bottom_right[1] - top) * from_top], bottom_right, colour(1.0 - from_top));
+        }
+    }
+
+    /// It lies under all that is drawn.
+    pub fn picture(&mut self, png: &[u8], top_left: [f64; 2], size: [f64; 2]) {
+        let ((x, y), (width, height)) = (fine(top_left), fine(size));
+        self.1 += &format!(
+            "<image xmlns:xlink=\"http://www.w3.org/1999/xlink\" x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" \
+             preserveAspectRatio=\"none\" xlink:href=\"data:image/png;base64,{}\"/>\n",
+            base64::engine::general_purpose::STANDARD.encode(png)
+        );
     }
 
     /// `at` is level with the middle of the letters.

@@ -2,7 +2,7 @@
 
 use super::backdrop::Backdrop;
 use super::svg::{Font, put, put_picture, put_slice};
-use super::{Area, Frame, Key, Layer, Outline, POOLED, SpotMap};
+use super::{Area, Frame, Key, Layer, Outline, POOLED, PlaceName, Point, SpotMap};
 use crate::data::TissueImage;
 use crate::plot::{PRINT_SCALE, Ramp, encode_png, hex};
 
@@ -109,6 +109,7 @@ impl Figure<'_> {
         self.put_spots(svg, layer, frame);
         svg.push_str("</g>\n");
         self.put_regions(svg, frame);
+        PlaceName::lay_out(&layer.names, frame).into_iter().for_each(|(name, at)| put_name(svg, name, at, frame));
         svg.push_str("</g>\n</g>\n");
 
         let top = title_height + frame.size[1] + 6.0;
@@ -144,9 +145,8 @@ impl Figure<'_> {
                 put!(svg, r#"<polygon points="{points}" fill="none" stroke="{colour}" stroke-width="{width}" "#);
                 svg.push_str("stroke-linejoin=\"round\"/>\n");
             }
-            let Some(at) = outline.label_at(frame, name).filter(|_| !is_small) else { continue };
-            for rim in [r##" stroke="#fff" stroke-width="3" stroke-linejoin="round""##, ""] {
-                Font::bold(12.0).put(svg, at, name, frame.size[0], &format!("{MIDDLE}{rim}"));
+            if let Some(at) = outline.label_at(frame, name).filter(|_| !is_small) {
+                put_name(svg, name, at, frame);
             }
         }
     }
@@ -167,6 +167,12 @@ impl Figure<'_> {
         let pooled = first.pool_width(self.map, frame.zoom).map(|_| POOLED.to_owned());
         let notes = Vec::from_iter(self.notes.iter().cloned().chain(pooled)).join(" ");
         put_lines(svg, &notes, bottom, r##" text-anchor="middle" fill="#555""##) - top
+    }
+}
+
+fn put_name(svg: &mut String, name: &str, at: Point, frame: Frame) {
+    for rim in [r##" stroke="#fff" stroke-width="3" stroke-linejoin="round""##, ""] {
+        Font::bold(12.0).put(svg, at, name, frame.size[0], &format!("{MIDDLE}{rim}"));
     }
 }
 

@@ -1,7 +1,7 @@
 //! How spots look: a colour or a pie for each, and the legend that explains them.
 
 use super::pies::Pies;
-use super::{Area, Fill, Frame, Marks, Picture, SpotMap};
+use super::{Area, Fill, Frame, Marks, Picture, PlaceName, SpotMap};
 use crate::plot::{ColourScale, MUTED, NOT_FITTED, Ramp, Rgb};
 
 /// What to tell the reader while [`Layer::pool_width`] is not `None`.
@@ -71,13 +71,27 @@ enum Kind {
 pub struct Layer {
     pub title: String,
     pub legend: Legend,
+    /// Those that matter most come first.
+    pub names: Vec<PlaceName>,
     kind: Kind,
 }
 
 impl Layer {
     pub fn values(title: String, measure: String, values: &[f32], scale: ColourScale, ramp: Ramp) -> Self {
         let legend = Legend { measure, bar: Some((scale, ramp)), keys: Vec::from_iter(unfitted_key(values)) };
-        Self { title, legend, kind: Kind::Discs(scale.colours(values, ramp)) }
+        Self { title, legend, names: Vec::new(), kind: Kind::Discs(scale.colours(values, ramp)) }
+    }
+
+    /// `codes` has each spot's place among the keys, or any other number for none.
+    pub fn groups(title: String, mut keys: Vec<Key>, codes: &[u16]) -> Self {
+        let colours =
+            Vec::from_iter(codes.iter().map(|&code| keys.get(usize::from(code)).map_or(NOT_FITTED, |key| key.colour)));
+        keys.retain(|key| key.colour != MUTED);
+        let greys =
+            [("The rest", MUTED), ("In no group", NOT_FITTED)].into_iter().filter(|grey| colours.contains(&grey.1));
+        keys.extend(greys.map(|(name, colour)| Key { name: name.into(), colour }));
+        let legend = Legend { measure: String::new(), bar: None, keys };
+        Self { title, legend, names: Vec::new(), kind: Kind::Discs(colours) }
     }
 
     pub fn dominant(title: String, measure: String, mixture: &Mixture) -> Self {
@@ -87,11 +101,11 @@ impl Layer {
             None => MUTED,
         };
         let kind = Kind::Discs(mixture.dominant().into_iter().enumerate().map(colour).collect());
-        Self { title, legend: mixture.legend(measure), kind }
+        Self { title, legend: mixture.legend(measure), names: Vec::new(), kind }
     }
 
     pub fn pies(title: String, measure: String, mixture: &Mixture) -> Self {
-        Self { title, legend: mixture.legend(measure), kind: Kind::Pies(Pies::new(mixture)) }
+        Self { title, legend: mixture.legend(measure), names: Vec::new(), kind: Kind::Pies(Pies::new(mixture)) }
     }
 
     pub(super) fn has_pies(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Maps of a slide, for the page and for figures alike.
+//! Maps of a slide or of cells, for the page and for figures alike.
 //!
 //! A [`SpotMap`] says where spots lie, a [`Layer`] how they look, and a [`Frame`] which part is in
 //! view. *Slide* coordinates are those of the positions; *frame* coordinates are pixels from the
@@ -9,6 +9,7 @@ mod figure;
 mod frame;
 mod layer;
 mod marks;
+mod names;
 mod outline;
 mod pies;
 mod scene;
@@ -20,6 +21,7 @@ pub use figure::Figure;
 pub use frame::{Area, Frame, Point};
 pub use layer::{Key, Layer, Legend, Mixture, POOLED};
 pub use marks::{Fill, Marks, Picture};
+pub use names::PlaceName;
 pub use outline::Outline;
 pub use scene::{Scene, Spots};
 pub use spots::SpotMap;

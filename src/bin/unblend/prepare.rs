@@ -1,0 +1,104 @@
+//! `unblend prepare`: from raw cells to a labelled reference.
+
+use std::path::{Path, PathBuf};
+
+use unblend::data::text;
+use unblend::formats;
+use unblend::jobs::{CellSetup, PrepareRequest, PrepareResult, Session, Workflow, without_prepared};
+use unblend::prepare::Treatment;
+
+use crate::destination::Destination;
+use crate::prepare_options::Prepare;
+use crate::terminal::{self, Terminal};
+use crate::{Outcome, one_file};
+
+pub async fn prepare(arguments: &Prepare, terminal: &Terminal) -> Outcome {
+    let (settings, edits, mut session) = (arguments.settings()?, arguments.edits()?, Session::default());
+    let setup = setup(arguments, &mut session, terminal).await?;
+    let destination = Destination::check(&arguments.out, Workflow::Prepare, session.paths().map(Path::new))?;
+    let mut request = PrepareRequest { setup, settings, edits, backend: arguments.backend };
+
+    let survey = session.survey(&request.setup, terminal).await?;
+    survey.samples.iter().for_each(|sample| terminal.say(&terminal::summary(sample, None)));
+    // Naming the malignant labels says that no other is.
+    let others = survey.labels.iter().filter(|(.., treatment)| *treatment == Treatment::Malignant);
+    for (label, ..) in others.filter(|_| !arguments.malignant.is_empty()) {
+        request.setup.treatments.entry(label.clone()).or_insert(Treatment::Keep);
+    }
+    let genes = arguments.figures.read_cell_genes(&mut session, &request, terminal).await?;
+    let result = session.prepare(&request, terminal).await?;
+    if arguments.stem_clusters.as_ref().is_some_and(|named| !named.is_empty()) && result.stem.clusters.is_empty() {
+        return Err(format!("--stem-clusters has no clusters to choose from. {}", result.stem.finding).into());
+    }
+    terminal.say(&findings(&result));
+
+    let mut files = session.prepared_files(&request, true, terminal).await?;
+    files.extend(arguments.figures.draw_cells(&mut session, &result, &survey, genes, terminal).await?);
+    destination.write(&files)?;
+    terminal.say(&format!("The result is in {}.", arguments.out.display()));
+    Ok(())
+}
+
+async fn setup(arguments: &Prepare, session: &mut Session, terminal: &Terminal) -> Outcome<CellSetup> {
+    let files = arguments.paths.iter().map(|path| formats::files_at(path)).collect::<Result<Vec<_>, _>>()?;
+    let files = without_prepared(files.into_iter().flatten().map(|file| terminal.watch(file)).collect());
+    let (mut setup, places) = (CellSetup::default(), session.add_files(files));
+    let problems = session.add_cells(&mut setup, &places, &arguments.answers.0, terminal).await?;
+    if !problems.is_empty() {
+        return Err(problems.join("\n").into());
+    }
+
+    let is_one_sample = setup.samples.len() == 1;
+    if let Some(likely) =
+        setup.batch.as_ref().filter(|_| is_one_sample && arguments.batch.is_none() && !arguments.no_batch)
+    {
+        terminal
+            .say(&format!("No batches are aligned. To align the groups of \"{likely}\", give that column to --batch."));
+    }
+    let mut add = |path: &Option<PathBuf>| -> Outcome<_> {
+        Ok(path.as_deref().map(one_file).transpose()?.map(|file| session.add_files([file])[0]))
+    };
+    Ok(CellSetup {
+        batch: arguments.batch.clone().or(setup.batch.filter(|_| !is_one_sample && !arguments.no_batch)),
+        lane: arguments.lane.clone(),
+        label: arguments.label.clone(),
+        treatments: arguments.treatments().collect(),
+        marker_file: add(&arguments.marker_lists)?,
+        stem_file: add(&arguments.stem_markers)?,
+        samples: setup.samples,
+    })
+}
+
+fn findings(result: &PrepareResult) -> String {
+    let (tally, doublets) = (result.tally, result.lanes.iter().map(|lane| lane.called).sum::<usize>());
+    let dropped = [
+        (tally.few_genes, "with too few genes"),
+        (tally.many_genes, "with too many genes"),
+        (tally.mitochondrial, "with too many mitochondrial counts"),
+        (doublets, "as doublets"),
+    ];
+    let dropped = dropped.into_iter().filter(|(cells, _)| *cells > 0);
+    let kept = format!("Kept {} of {}.", text::number(result.umap.len()), text::count(tally.cells(), "cell"));
+    let dropped = dropped.map(|(cells, why)| format!("{:>9}  dropped {why}", text::number(cells)));
+
+    let clusters = result.clusters.iter().map(|cluster| {
+        let (cells, markers) = (text::number(cluster.cells), cluster.markers.iter().take(5).cloned());
+        format!("{cells:>9}  {}: {} ({})", cluster.number, cluster.proposed_name, Vec::from_iter(markers).join(", "))
+    });
+    let types = result.grouping(PrepareResult::CELL_TYPE).into_iter().flat_map(|types| {
+        let size = |code: u16| types.codes.iter().filter(|&&own| own == code).count();
+        (0..).zip(&types.labels).map(move |(code, name)| format!("{:>9}  {name}", text::number(size(code))))
+    });
+    let stem = result.stem.clusters.iter().map(|cluster| {
+        let (cells, mark) = (text::number(cluster.cells), if cluster.called { ", stem cells" } else { "" });
+        format!("{cells:>9}  {}: score {:.3}{mark}", cluster.number, cluster.mean_score)
+    });
+    let parts = [
+        terminal::with_details(kept, dropped),
+        terminal::with_details("Cells in each cluster:".into(), clusters),
+        result.malignancy.finding.clone(),
+        terminal::with_details(result.stem.finding.clone(), stem),
+        terminal::with_details("Cells of each type:".into(), types),
+    ];
+    [&result.notes[..], &parts].concat().join("\n")
+}
