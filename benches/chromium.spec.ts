@@ -1,8 +1,9 @@
 // The browser's part of `./dev bench` and `./dev bench-auto`: dlpfc_151673 at full size, on the CPU.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import type { Browser } from "@playwright/test";
 import { type App, expect, realData, test } from "../e2e/app.js";
+import { peakMegabytes, report, watchStalls } from "./measures.js";
 
 /** Returns the seconds until the files have been checked. */
 async function load(app: App, settings: Record<string, number | string>): Promise<number> {
@@ -21,31 +22,15 @@ async function load(app: App, settings: Record<string, number | string>): Promis
 }
 
 async function timeRun(app: App, browser: Browser): Promise<Record<string, number>> {
-  const stalls = await app.page.evaluateHandle(() => {
-    const durations: number[] = [];
-    new PerformanceObserver((list) => durations.push(...list.getEntries().map((task) => task.duration))).observe({
-      type: "longtask",
-    });
-    return durations;
-  });
+  const longestStall = await watchStalls(app.page);
   const start = performance.now();
   await app.button("Run").click();
   // One wait inside the page, since polling from outside would take time from the run.
   await app.page.waitForFunction(() => document.querySelector(".viewer, .problem"), null, { polling: 50, timeout: 0 });
   const whole = (performance.now() - start) / 1000;
   const record = JSON.parse((await app.download("run.json")).toString());
-  const longestStall = Math.max(0, ...(await stalls.jsonValue()));
-
-  // The page and its workers share one renderer process, the largest.
-  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
-  const peaks = processInfo
-    .filter(({ type }) => type === "renderer")
-    .map(({ id }) => (Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) * 1024) / 1e6);
-  return { training: record.training_seconds, whole, megabytes: Math.max(...peaks), longest_stall_ms: longestStall };
-}
-
-function report(figures: Record<string, number>): void {
-  writeFileSync(String(process.env.UNBLEND_BENCH), JSON.stringify(figures));
+  const [megabytes, stall] = [await peakMegabytes(browser), await longestStall()];
+  return { training: record.training_seconds, whole, megabytes, longest_stall_ms: stall };
 }
 
 test("auto", async ({ app, browser }) => {

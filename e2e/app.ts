@@ -98,7 +98,7 @@ export class App {
 
   /** Numbers are typed, and text is chosen from a list. */
   async set(settings: Record<string, number | string>): Promise<void> {
-    if (!(await this.button("Reset to the defaults").isVisible())) await this.page.getByText("All settings").click();
+    if (!(await this.button("Reset to the defaults").isVisible())) await this.page.getByText("All settings").filter({ visible: true }).click();
     for (const [name, value] of Object.entries(settings)) {
       if (typeof value === "number") await this.page.getByRole("spinbutton", { name, exact: true }).fill(String(value));
       else await this.page.getByRole("combobox", { name, exact: true }).selectOption(value);
@@ -125,9 +125,9 @@ export class App {
   }
 }
 
-/** Runs `unblend spatial` on the CPU. */
-export function command(out: string, options: string[]): void {
-  execFileSync(String(process.env.UNBLEND_COMMAND), ["spatial", "--backend", "cpu", "--out", out, ...options], {
+/** Runs `unblend` on the CPU. */
+export function command(out: string, options: string[], workflow = "spatial"): void {
+  execFileSync(String(process.env.UNBLEND_COMMAND), [workflow, "--backend", "cpu", "--out", out, ...options], {
     stdio: "pipe",
   });
 }

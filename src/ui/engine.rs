@@ -86,14 +86,13 @@ pub struct Engine {
     connection: Mutex<Option<Connection>>,
     current: RefCell<Option<Rc<Current>>>,
     files: RefCell<Dropped>,
-    listen: Box<dyn Fn(FromWorker)>,
 }
 
 impl Engine {
-    /// Starts loading the worker. `listen` hears all that is not a reply.
-    pub fn start(listen: impl Fn(FromWorker) + 'static) -> Self {
+    /// Starts loading the worker.
+    pub fn start() -> Self {
         let connection = Mutex::new(Connection::open().ok());
-        Self { connection, current: RefCell::default(), files: RefCell::default(), listen: Box::new(listen) }
+        Self { connection, current: RefCell::default(), files: RefCell::default() }
     }
 
     /// Returns the places by which requests name these files.
@@ -104,12 +103,17 @@ impl Engine {
         (first..all.len()).collect()
     }
 
-    /// The request is made when its turn comes, from the state of the page then.
-    pub async fn ask(&self, request: impl FnOnce() -> Request) -> Reply {
+    pub fn file_name(&self, place: usize) -> String {
+        self.files.borrow().get(place).map(|(_, file)| file.name()).unwrap_or_default()
+    }
+
+    /// The request is made, or withdrawn, when its turn comes. `listen` hears all that is not its reply.
+    pub async fn ask(&self, request: impl FnOnce() -> Option<Request>, listen: &dyn Fn(FromWorker)) -> Reply {
         let mut slot = self.connection.lock().await;
+        let Some(request) = request() else { return Reply::Cancelled };
         let outcome = async {
             let mut connection = slot.take().map_or_else(Connection::open, Ok)?;
-            let reply = self.exchange(&mut connection, request()).await?;
+            let reply = self.exchange(&mut connection, request, listen).await?;
             *slot = Some(connection);
             Ok(reply)
         };
@@ -126,7 +130,12 @@ impl Engine {
         }
     }
 
-    async fn exchange(&self, connection: &mut Connection, request: Request) -> Result<Reply, JsValue> {
+    async fn exchange(
+        &self,
+        connection: &mut Connection,
+        request: Request,
+        listen: &dyn Fn(FromWorker),
+    ) -> Result<Reply, JsValue> {
         let (worker, sender) = (connection.worker.clone(), connection.sender.clone());
         self.current.replace(Some(Rc::new(Current { worker, sender, cancelled: Cell::new(false) })));
         let mut request = Some(request);
@@ -142,7 +151,7 @@ impl Engine {
                 FromWorker::Crashed(cause) => return Err(js_sys::Error::new(&cause).into()),
                 message => {
                     connection.ready = true;
-                    (self.listen)(message);
+                    listen(message);
                 }
             }
         }

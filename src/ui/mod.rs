@@ -1,40 +1,47 @@
 //! The page. It shows what the worker sends, and holds no science and no parsing.
+//!
+//! Each workflow has a folder, with its own state and its own line to the one engine. The rest is shared.
 
 pub mod browser;
-mod cell_types;
-mod comparison;
 mod dropped;
 mod engine;
-mod evaluation;
-mod inputs;
-mod outcome;
+mod fields;
+mod gene_search;
+mod line;
+mod messages;
 mod pickers;
+mod prepare;
+mod progress;
 mod report;
-mod results;
-mod run;
-mod settings;
-mod slide_list;
-mod state;
-mod viewer;
+mod sample;
+mod spatial;
+mod stage;
+mod workflow;
 
 use leptos::ev;
 use leptos::prelude::*;
 
 use crate::jobs::Target;
-use state::State;
+use line::Exchange;
+use workflow::{Pane, Switch, Workflow};
 
 #[component]
 pub fn App() -> impl IntoView {
-    let state = State::new();
-    provide_context(state);
-    provide_context(viewer::Memory::default());
+    let (exchange, shown) = (Exchange::start(), Workflow::in_view());
+    let spatial = spatial::State::new(exchange.line(Workflow::Spatial));
+    let prepare = prepare::State::new(exchange.line(Workflow::Prepare));
+    provide_context(spatial);
+    provide_context(prepare);
     // Left alone, the browser would open a file dropped beside the zones in place of the page.
     window_event_listener(ev::dragover, |event| event.prevent_default());
-    window_event_listener(ev::drop, move |event| {
-        pickers::take_drop(state, &event, move |files| state.add_files(files, Target::Anywhere));
+    window_event_listener(ev::drop, move |event| match shown.get_untracked() {
+        Workflow::Spatial => {
+            pickers::take_drop(spatial.line, &event, move |files| spatial.add_files(files, Target::Anywhere))
+        }
+        Workflow::Prepare => pickers::take_drop(prepare.line, &event, move |files| prepare.add_files(files)),
     });
     window_event_listener(ev::beforeunload, move |event| {
-        if state.running.get_untracked() || state.evaluating.get_untracked() > 0 {
+        if untrack(|| spatial.is_at_work() || prepare.would_lose_work()) {
             event.prevent_default();
         }
     });
@@ -44,24 +51,14 @@ pub fn App() -> impl IntoView {
             <h1><img src="icon.svg" alt="" width="34" height="34"/>"Unblend"</h1>
             <p>"Find out which cells make up your tissue. Your files stay on this computer."</p>
         </header>
+        <Switch shown exchange/>
         <main>
-            <fieldset class="setup" disabled=move || state.running.get()>
-                <inputs::Inputs/>
-                <cell_types::CellTypes/>
-                <settings::SettingsForm/>
-            </fieldset>
-            <run::Run/>
-            <outcome::Outcome/>
+            <Pane line=spatial.line shown><spatial::Page/></Pane>
+            <Pane line=prepare.line shown><prepare::Page/></Pane>
         </main>
         <footer>
             "Unblend " {env!("CARGO_PKG_VERSION")} ". Beside its own method it has spSeudoMap, by Bae, Choi and Lee, and CellDART. "
             "Gene names are from HGNC, MGI and Ensembl ("<a href="credits/README.md" target="_blank">"credits"</a>")."
         </footer>
     }
-}
-
-fn note_list(notes: Vec<String>) -> impl IntoView {
-    (!notes.is_empty()).then(
-        || view! { <ul class="notes">{notes.into_iter().map(|note| view! { <li>{note}</li> }).collect_view()}</ul> },
-    )
 }

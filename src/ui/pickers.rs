@@ -6,9 +6,9 @@ use web_sys::{DragEvent, HtmlInputElement};
 
 use super::browser;
 use super::dropped::{self, Dropped};
-use super::state::State;
+use super::line::Line;
 
-pub fn take_drop(state: State, event: &DragEvent, take: impl FnOnce(Dropped) + 'static) {
+pub fn take_drop(line: Line, event: &DragEvent, take: impl FnOnce(Dropped) + 'static) {
     event.prevent_default();
     event.stop_propagation();
     let files = dropped::dropped(event);
@@ -16,7 +16,7 @@ pub fn take_drop(state: State, event: &DragEvent, take: impl FnOnce(Dropped) + '
         match files.await {
             Ok(files) => take(files),
             Err(error) => {
-                state.problems.set(vec![format!("The drop could not be read: {}.", browser::describe(&error))])
+                line.problems.set(vec![format!("The drop could not be read: {}.", browser::describe(&error))])
             }
         }
     });
@@ -29,11 +29,11 @@ pub fn FileZone(
     #[prop(into)] label: String,
     children: Children,
 ) -> impl IntoView {
-    let state = State::current();
+    let line = Line::current();
     let hovered = RwSignal::new(false);
     let on_drop = move |event| {
         hovered.set(false);
-        take_drop(state, &event, take);
+        take_drop(line, &event, take);
     };
     view! {
         <div class=class class:hovered=hovered role="group" aria-label=label

@@ -1,50 +1,48 @@
-//! A report: its finding, its figures, its first table and its files.
+//! Figures and tables, and the report that has both.
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen::JsValue;
 
-use super::{browser, note_list};
-use crate::jobs::Report;
+use super::browser;
+use super::messages::{Failure, note_list};
+use crate::jobs::{Figure, Report};
 use crate::plot::Format;
 
 /// A larger table is only saved.
 const MOST_SHOWN_CELLS: usize = 20_000;
 
+/// A button for each format. The figure is drawn when one is pressed.
+pub fn save_buttons(name: &str, svg: impl Fn() -> String + Copy + 'static, failure: Failure) -> AnyView {
+    let buttons = Format::BOTH.map(|format| {
+        let stem = name.to_owned();
+        let save = move |_| {
+            let (svg, stem) = (svg(), stem.clone());
+            spawn_local(async move { failure.report(browser::save_figure(&svg, &stem, format).await) });
+        };
+        view! { <button on:click=save>{format!("↓ {name}.{}", format.extension())}</button> }
+    });
+    view! { <div class="buttons small">{buttons}</div> }.into_any()
+}
+
+pub fn chart(Figure { name, title, svg }: Figure) -> impl IntoView {
+    let (stored, failure) = (StoredValue::new(svg.clone()), Failure::default());
+    view! {
+        <figure class="chart">
+            <div role="img" aria-label=title inner_html=svg></div>
+            {save_buttons(&name, move || stored.get_value(), failure)}
+            {failure.view()}
+        </figure>
+    }
+}
+
 #[component]
 pub fn ReportView(report: Arc<Report>, #[prop(optional)] shows_table: bool) -> impl IntoView {
-    let (stored, failure) = (StoredValue::new(Arc::clone(&report)), RwSignal::new(None));
-    let settle = move |outcome: Result<(), JsValue>| {
-        failure.try_set(
-            outcome.err().map(|error| format!("The browser could not save that: {}.", browser::describe(&error))),
-        );
-    };
-    let figures = report.figures.iter().enumerate().map(|(index, figure)| {
-        let buttons = Format::BOTH.map(|format| {
-            let save = move |_| {
-                let report = stored.get_value();
-                spawn_local(async move {
-                    let figure = &report.figures[index];
-                    settle(browser::save_figure(&figure.svg, &figure.name, format).await);
-                });
-            };
-            view! { <button on:click=save>{format!("↓ {}.{}", figure.name, format.extension())}</button> }
-        });
-        view! {
-            <figure class="chart">
-                <div role="img" aria-label=figure.title.clone() inner_html=figure.svg.clone()></div>
-                <div class="buttons small">{buttons}</div>
-            </figure>
-        }
-    });
+    let (stored, failure) = (StoredValue::new(Arc::clone(&report)), Failure::default());
+    let figures = report.figures.iter().cloned().map(chart);
     let tables = report.tables.iter().enumerate().map(|(index, table)| {
-        let save = move |_| {
-            let file = &stored.read_value().tables[index];
-            settle(browser::blob(&file.bytes, "text/csv").and_then(|blob| browser::save(&blob, &file.name)));
-        };
-        view! { <button on:click=save>"↓ "{table.name.clone()}</button> }
+        view! { <button on:click=move |_| failure.save(&stored.read_value().tables[index])>"↓ "{table.name.clone()}</button> }
     });
     let is_small = report.shown.iter().map(Vec::len).sum::<usize>() <= MOST_SHOWN_CELLS;
     let table = is_small.then(|| {
@@ -60,12 +58,13 @@ pub fn ReportView(report: Arc<Report>, #[prop(optional)] shows_table: bool) -> i
             {figures.collect_view()}
             {table}
             <div class="buttons small">{tables.collect_view()}</div>
-            <div role="alert">{move || failure.get().map(|text: String| view! { <p class="problem">{text}</p> })}</div>
+            {failure.view()}
         </div>
     }
 }
 
-fn table(title: &str, shown: &[Vec<String>]) -> impl IntoView + use<> {
+/// The first row holds the headings, and so does the first column.
+pub fn table(title: &str, shown: &[Vec<String>]) -> impl IntoView + use<> {
     let header = shown.iter().take(1).flatten().map(|name| view! { <th scope="col">{name.clone()}</th> });
     let rows = shown.iter().skip(1).map(|row| {
         let cells = row[1..].iter().map(|text| view! { <td>{text.clone()}</td> });

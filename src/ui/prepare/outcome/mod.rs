@@ -1,0 +1,123 @@
+//! A result of Prepare: its UMAP, and the steps in which the user checks it and takes it away.
+
+mod clusters;
+mod files;
+mod gene_plots;
+mod groups;
+mod levels;
+mod stem;
+mod summary;
+mod umap;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use leptos::html::Div;
+use leptos::prelude::*;
+
+use super::runs::Standing;
+use super::{State, Step};
+use crate::jobs::{CellAtlas, GeneLevels, PrepareResult};
+use crate::ui::report::chart;
+
+/// What the views of one UMAP share. Edits and later steps give new results of the same cells, which keep it.
+#[derive(Clone, Copy)]
+struct Scope {
+    state: State,
+    atlas: Memo<Arc<CellAtlas>>,
+    levels: StoredValue<BTreeMap<String, Arc<GeneLevels>>>,
+    map: umap::MapChoices,
+    plots: gene_plots::PlotChoices,
+    viewer: NodeRef<Div>,
+}
+
+impl Scope {
+    fn result(self) -> Arc<PrepareResult> {
+        Arc::clone(&self.atlas.read().result)
+    }
+
+    /// A part of the result, which tells of a change only when that part changes.
+    fn part<T: PartialEq + Send + Sync + 'static>(
+        self,
+        read: impl Fn(&PrepareResult) -> T + Send + Sync + 'static,
+    ) -> Memo<T> {
+        Memo::new(move |_| read(&self.result()))
+    }
+
+    fn show_on_map(self, shown: umap::Shown) {
+        self.map.shown.set(shown);
+        let Some(viewer) = self.viewer.get_untracked() else { return };
+        if viewer.get_bounding_client_rect().top() < 0.0 {
+            viewer.scroll_into_view();
+        }
+    }
+}
+
+#[component]
+pub fn Outcome() -> impl IntoView {
+    let (state, map, plots) = (State::current(), umap::MapChoices::default(), gene_plots::PlotChoices::default());
+    let standing = Memo::new(move |_| state.standing());
+    let is_stale = move || standing.get() == Standing::Stale && state.atlas.read().is_some();
+    let views = move |first: Arc<CellAtlas>| {
+        let latest = move |held: Option<&Arc<CellAtlas>>| {
+            let of_these_cells = state.atlas.get().filter(|new| Arc::ptr_eq(&new.map, &first.map));
+            of_these_cells.unwrap_or_else(|| Arc::clone(held.unwrap_or(&first)))
+        };
+        let atlas = Memo::new_with_compare(latest, |old, new| old.map(Arc::as_ptr) != new.map(Arc::as_ptr));
+        let scope = Scope { state, atlas, levels: StoredValue::default(), map, plots, viewer: NodeRef::new() };
+        view! {
+            <summary::Summary scope><umap::Umap scope/></summary::Summary>
+            <Step number=5 title="Check the clusters"><clusters::Clusters scope/><gene_plots::GenePlots scope/></Step>
+            <Step number=6 title="Check the malignant cells"><Malignant scope/></Step>
+            <Step number=7 title="Confirm the cancer stem cells"><stem::Stem scope/></Step>
+            <Step number=8 title="Use the reference"><files::Files scope standing/></Step>
+        }
+    };
+    view! {
+        <div class="prepared" class:stale=is_stale aria-busy=move || (standing.get() == Standing::CatchingUp).to_string()>
+            <Show when=is_stale><Banner/></Show>
+            <For each=move || state.atlas.get() key=|atlas| Arc::as_ptr(&atlas.map).addr() children=views/>
+        </div>
+    }
+}
+
+/// Stays in view over a result that no longer answers what the page shows.
+#[component]
+fn Banner() -> impl IntoView {
+    let state = State::current();
+    let advice = move || match state.is_locked() {
+        true => "A new one is on its way.".into(),
+        false => state.hindrance().unwrap_or_else(|| "It lacks your latest changes.".into()),
+    };
+    view! {
+        <div class="banner" role="group" aria-label="Out of date">
+            <div class="buttons small">
+                <p role="status"><strong>"This result is out of date. "</strong>{advice}</p>
+                <button class="primary" disabled=move || !state.can_run() on:click=move |_| state.run(|| {})>"Update it"</button>
+                <button disabled=move || state.is_locked() on:click=move |_| state.go_back()>"Go back to its settings"</button>
+            </div>
+            <div role="alert">{move || state.ending().map(|ending| ending.view("run"))}</div>
+        </div>
+    }
+}
+
+#[component]
+fn Malignant(scope: Scope) -> impl IntoView {
+    let malignancy = scope.part(|result| result.malignancy.clone());
+    let figure = move || {
+        malignancy.track();
+        let figure = untrack(|| scope.result()).copy_number_figure()?;
+        Some(view! {
+            <p class="hint">
+                "Each row is a cell or a few like cells, set against those at the top. "
+                "Long red stretches are gains of a chromosome's part, and long blue ones losses."
+            </p>
+            {chart(figure)}
+        })
+    };
+    view! {
+        <p class="finding">{move || malignancy.read().finding.clone()}</p>
+        <p class="hint">"To overrule this, tick or untick Malignant in the table of clusters."</p>
+        {figure}
+    }
+}
