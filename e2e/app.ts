@@ -98,7 +98,8 @@ export class App {
 
   /** Numbers are typed, and text is chosen from a list. */
   async set(settings: Record<string, number | string>): Promise<void> {
-    if (!(await this.button("Reset to the defaults").isVisible())) await this.page.getByText("All settings").filter({ visible: true }).click();
+    if (!(await this.button("Reset to the defaults").isVisible()))
+      await this.page.getByText("All settings").filter({ visible: true }).click();
     for (const [name, value] of Object.entries(settings)) {
       if (typeof value === "number") await this.page.getByRole("spinbutton", { name, exact: true }).fill(String(value));
       else await this.page.getByRole("combobox", { name, exact: true }).selectOption(value);

@@ -75,7 +75,9 @@ export class Prepare {
 
   /** Each group's label and its number, as the table beside the UMAP has them. */
   async groupSizes(): Promise<Record<string, number>> {
-    const rows = await this.groups.evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent)));
+    const rows = await this.groups.evaluateAll((rows) =>
+      rows.map((row) => [...row.children].map((cell) => cell.textContent)),
+    );
     return Object.fromEntries(rows.map(([label, , size]) => [label, Number(size?.replaceAll(",", ""))]));
   }
 }

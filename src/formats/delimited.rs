@@ -29,7 +29,7 @@ fn parser<R: Read>(delimiter: u8, text: R) -> csv::Reader<R> {
 
 /// The first delimiter that splits most rows evenly. Semicolons come before commas, since a table
 /// with both has decimal commas.
-fn sniff(head: &[u8]) -> u8 {
+fn sniff(head: &[u8], allows_spaces: bool) -> u8 {
     let evenness = |delimiter| {
         let rows = parser(delimiter, head).into_byte_records().take(SNIFFED_ROWS).flatten();
         let mut widths: Vec<_> = rows.map(|row| row.len()).collect();
@@ -40,7 +40,7 @@ fn sniff(head: &[u8]) -> u8 {
         (2 * commonest > rows, commonest)
     };
     let scored = [b'\t', b';', b',', b' '].map(|delimiter| (delimiter, evenness(delimiter)));
-    let even = scored.iter().find(|(_, (most, _))| *most);
+    let even = scored.iter().find(|(delimiter, (most, _))| *most && (allows_spaces || *delimiter != b' '));
     let best = scored[..3].iter().rev().max_by_key(|(_, (_, count))| count);
     even.or(best).map_or(b'\t', |(delimiter, _)| *delimiter)
 }
@@ -58,10 +58,10 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn sniff(file: &InputFile) -> Result<u8, Problem> {
+    pub fn sniff(file: &InputFile, allows_spaces: bool) -> Result<u8, Problem> {
         let mut head = Vec::new();
         text(file)?.0.take(SNIFFED_BYTES).read_to_end(&mut head)?;
-        Ok(sniff(&head))
+        Ok(sniff(&head, allows_spaces))
     }
 
     pub fn open(file: &InputFile, delimiter: u8) -> Result<Self, Problem> {

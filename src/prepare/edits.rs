@@ -15,7 +15,7 @@ pub enum Treatment {
 }
 
 /// Tells one clustering from another, since a cluster's number means nothing in another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Fingerprint(pub(super) u32);
 
 impl Fingerprint {

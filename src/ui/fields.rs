@@ -61,11 +61,13 @@ pub fn backend_field(backend: RwSignal<BackendChoice>) -> impl IntoView {
     list_field("Compute on", help, options, backend.into(), move |new| backend.set(new))
 }
 
+type FlagAccess<S> = (fn(&S) -> bool, fn(&mut S, bool));
+
 pub fn tick_field<S: Send + Sync + 'static>(
     title: &'static str,
     help: &'static str,
     settings: RwSignal<S>,
-    (read, store): (fn(&S) -> bool, fn(&mut S, bool)),
+    (read, store): FlagAccess<S>,
 ) -> impl IntoView {
     view! {
         <div class="field">

@@ -12,6 +12,8 @@ const TILE: usize = 64;
 const WANTED_WORKGROUPS: usize = 256;
 /// A slice is a multiple of this deep, so that staging and summing slices stay worth their cost.
 const SLICE_STEP: usize = 64;
+/// Of all the loops of one invocation. Lavapipe silently ends them at 65,535, and drivers reset a call that runs long.
+const MOST_TURNS: usize = 60_000;
 
 fn size(matrix: Matrix) -> u32 {
     (matrix.rows * matrix.columns) as u32
@@ -42,6 +44,7 @@ impl Gpu {
         let call = match op {
             Op::Gather(op) => return self.gather(op),
             Op::Product(op) => return self.product(op),
+            Op::Nearest(op) => return self.nearest(op),
             Op::ColumnSums(op) => Call {
                 shader: kernels::COLUMN_SUMS,
                 settings: vec![op.input.rows as u32, op.input.columns as u32],
@@ -106,25 +109,16 @@ impl Gpu {
             Op::Apportion(op) => Call {
                 shader: kernels::APPORTION,
                 settings: vec![op.rows.rows as u32, op.rows.columns as u32, Apportion::LEAST_MEAN.to_bits()],
-                reads: [self.sparse[op.counts.id].to_vec(), self.buffers([op.rows, op.columns])].concat(),
+                reads: [self.sparse[op.counts.id].buffers.to_vec(), self.buffers([op.rows, op.columns])].concat(),
                 writes: self.buffers([op.output]),
                 workgroups: grid(op.rows.rows as u32),
             },
             Op::SparseProduct(op) => Call {
                 shader: kernels::SPARSE_PRODUCT,
                 settings: vec![size(op.output), op.output.columns as u32, op.adds.into()],
-                reads: [self.sparse[op.left.id].to_vec(), self.buffers([op.right])].concat(),
+                reads: [self.sparse[op.left.id].buffers.to_vec(), self.buffers([op.right])].concat(),
                 writes: self.buffers([op.output]),
                 workgroups: flat(size(op.output)),
-            },
-            Op::Nearest(op) => Call {
-                shader: kernels::NEAREST,
-                settings: [op.points.columns, op.points.rows, op.first_group, op.places.rows, op.places.columns]
-                    .map(|n| n as u32)
-                    .to_vec(),
-                reads: [self.sparse[op.probes.id].to_vec(), self.buffers([op.points])].concat(),
-                writes: self.buffers([op.places, op.distances]),
-                workgroups: [op.places.rows.div_ceil(Nearest::GROUP) as u32, 1, 1],
             },
         };
         vec![call]
@@ -141,6 +135,21 @@ impl Gpu {
                 workgroups: flat((op.count * op.table.columns) as u32),
             })
             .collect()
+    }
+
+    fn nearest(&self, op: &Nearest) -> Vec<Call> {
+        let (Nearest { points, places, first_group, .. }, probes) = (*op, &self.sparse[op.probes.id]);
+        let at_once = (MOST_TURNS / (Nearest::GROUP * (points.rows + places.columns + 4))).max(1);
+        let call = |first_probe| Call {
+            shader: kernels::NEAREST,
+            settings: [points.columns, points.rows, first_group, places.rows, places.columns, first_probe, at_once]
+                .map(|n| n as u32)
+                .to_vec(),
+            reads: [probes.buffers.to_vec(), self.buffers([points])].concat(),
+            writes: self.buffers([places, op.distances]),
+            workgroups: [places.rows.div_ceil(Nearest::GROUP) as u32, 1, 1],
+        };
+        (0..probes.longest_row.max(1)).step_by(at_once).map(call).collect()
     }
 
     fn product(&self, op: &Product) -> Vec<Call> {

@@ -19,8 +19,13 @@ pub struct Gpu {
     kernels: Kernels,
     matrices: Vec<Buffer>,
     tables: Vec<Vec<TablePiece>>,
+    sparse: Vec<SparseBuffers>,
+}
+
+struct SparseBuffers {
     /// The starts of the rows, and their values.
-    sparse: Vec<[Buffer; 2]>,
+    buffers: [Buffer; 2],
+    longest_row: usize,
 }
 
 /// As many whole rows of a table as one buffer holds.
@@ -98,12 +103,13 @@ impl Backend for Gpu {
     }
 
     fn sparse(&mut self, rows: Arc<SparseRows>) -> Sparse {
-        self.sparse.push([rows.starts.as_slice(), bytemuck::cast_slice(&rows.values)].map(|words| {
+        let buffers = [rows.starts.as_slice(), bytemuck::cast_slice(&rows.values)].map(|words| {
             // A binding must hold one value at least, even when there are none.
             let buffer = self.device.storage(words.len().max(2));
             self.device.write(&buffer, bytemuck::cast_slice(words));
             buffer
-        }));
+        });
+        self.sparse.push(SparseBuffers { buffers, longest_row: rows.iter().map(<[_]>::len).max().unwrap_or(0) });
         Sparse { id: self.sparse.len() - 1 }
     }
 
@@ -113,7 +119,7 @@ impl Backend for Gpu {
         self.matrices
             .drain(..)
             .chain(tables)
-            .chain(self.sparse.drain(..).flatten())
+            .chain(self.sparse.drain(..).flat_map(|sparse| sparse.buffers))
             .for_each(|buffer| buffer.destroy());
     }
 

@@ -78,7 +78,11 @@ fn rows(file: &InputFile, is_gmt: bool) -> Result<Vec<Row>, Problem> {
         return Err(unusable!("it holds several tables. Save the right sheet by itself."));
     }
     // Spaces lie within names and fields, and do not part columns.
-    let delimiter = if is_gmt || table.delimiter == b' ' { b'\t' } else { table.delimiter };
+    let delimiter = match table.delimiter {
+        _ if is_gmt => b'\t',
+        b' ' => Rows::sniff(file, false)?,
+        delimiter => delimiter,
+    };
     let mut rows = Rows::open(&table.text, delimiter)?.collect(MOST_ROWS)?;
     rows.retain(|row| !row[0].starts_with('#'));
     rows.iter_mut().for_each(|row| row.truncate(row.iter().rposition(|field| !field.is_empty()).unwrap_or(0) + 1));

@@ -31,7 +31,7 @@ impl Table {
         let (rewritten, format) = match &file.head(4)?[..] {
             b"PK\x03\x04" => (workbook::rewrite(file, chooser)?, "Excel"),
             b"PAR1" => (parquet::rewrite(file)?, "Parquet"),
-            _ => return Ok(Self { text: file.clone(), delimiter: Rows::sniff(file)?, format: "table" }),
+            _ => return Ok(Self { text: file.clone(), delimiter: Rows::sniff(file, true)?, format: "table" }),
         };
         Ok(Self { text: InputFile::new(file.path.clone(), rewritten.finish()?), delimiter: b'\t', format })
     }

@@ -10,7 +10,7 @@ use crate::formats::{self, LabelColumn};
 use crate::jobs::{JobError, Session};
 use crate::prepare::Treatment;
 
-/// Shorter runs of A, C, G and T in a name are taken for words.
+/// Shorter runs of A, C, G, T and N in a name are taken for words.
 const SHORTEST_BARCODE: usize = 8;
 /// A single lane of cells, on a plate or in droplets, is not this small on average.
 const SMALLEST_LANE: usize = 100;
@@ -68,7 +68,7 @@ impl Pool {
     /// What merging programs put around each barcode, such as `P1_` or `-2`, if that makes groups of a lane's size.
     fn name_affixes(&self) -> Option<Labels> {
         let affix = |name: &String| {
-            let barcode = name.split(|base| !"ACGT".contains(base)).max_by_key(|run| run.len())?;
+            let barcode = name.split(|base| !"ACGTN".contains(base)).max_by_key(|run| run.len())?;
             (barcode.len() >= SHORTEST_BARCODE).then(|| name.replacen(barcode, "…", 1))
         };
         let affixes: Vec<_> = self.names.iter().map(affix).collect::<Option<_>>()?;

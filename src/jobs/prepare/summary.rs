@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::PrepareResult;
 use super::run::Run;
+use crate::data::genes::is_ribosomal;
 use crate::data::text;
 use crate::prepare::{
     ClusterSummary, DOUBLETS_NEED, Grouping, Prepared, Score, Stem, StemCluster, StemReport, UNKNOWN, tally,
@@ -99,12 +100,14 @@ pub(super) fn clusters(run: &Run, prepared: &Prepared) -> Vec<ClusterSummary> {
     let genes = run.plan.pool.counts.genes();
     let summary = |(number, cells): (usize, Vec<usize>)| {
         let types = tally(cells.iter().map(|&cell| prepared.cell_type(cell).unwrap_or(UNKNOWN)));
-        let markers = prepared.markers[number].iter().take(MARKERS_SHOWN);
+        // Genes that every cell is rich in pass the test first, and tell a reader least.
+        let mut markers = Vec::from_iter(&prepared.markers[number]);
+        markers.sort_by_key(|marker| marker.log2_fold < 1.0 || is_ribosomal(&genes[marker.gene]));
         ClusterSummary {
             number: number as u16,
             cells: cells.len(),
             proposed_name: prepared.proposed.cluster_names[number].clone(),
-            markers: markers.map(|marker| genes[marker.gene].clone()).collect(),
+            markers: markers.iter().take(MARKERS_SHOWN).map(|marker| genes[marker.gene].clone()).collect(),
             types: types.into_iter().map(|(name, cells)| (name.to_owned(), cells)).collect(),
             proposed_malignant: 2 * cells.iter().filter(|&&cell| prepared.proposed.malignant[cell]).count()
                 > cells.len(),

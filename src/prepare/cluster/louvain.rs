@@ -46,7 +46,7 @@ pub async fn louvain(graph: &Graph, resolution: f64, seed: u32, monitor: &impl M
         });
     }
     let best = starts.into_iter().max_by(|a, b| a.modularity.total_cmp(&b.modularity)).expect("there are starts");
-    Ok(number_by_size(&fold_singletons(graph, &best.clusters)))
+    Ok(number_by_size(&fold_singletons(graph, best.clusters)))
 }
 
 struct Start {
@@ -167,27 +167,24 @@ fn renumber(clusters: &mut [u32]) -> Vec<Vec<usize>> {
     members
 }
 
-fn sizes(clusters: &[u32]) -> Vec<usize> {
-    let mut sizes = vec![0; clusters.len()];
+/// A lone cell joins the cluster to which its mean link is strongest, and another lone cell only if it has to.
+fn fold_singletons(graph: &Graph, mut clusters: Vec<u32>) -> Vec<u32> {
+    let (mut sizes, mut tally) = (vec![0_u32; clusters.len()], Tally::new(clusters.len()));
     clusters.iter().for_each(|&cluster| sizes[cluster as usize] += 1);
-    sizes
-}
-
-/// A lone cell joins the larger cluster to which its mean link is strongest, or the largest if it is linked to none.
-fn fold_singletons(graph: &Graph, clusters: &[u32]) -> Vec<u32> {
-    let (sizes, mut tally) = (sizes(clusters), Tally::new(clusters.len()));
-    let size = |cluster: u32| sizes[cluster as usize];
-    let largest = clusters.iter().copied().max_by_key(|&cluster| size(cluster)).unwrap_or(0);
-    let fold = |(cell, &cluster): (usize, &u32)| {
-        if size(cluster) > 1 {
-            return cluster;
+    for cell in 0..clusters.len() {
+        if sizes[clusters[cell] as usize] == 1 {
+            tally.add(graph.0.row(cell), &clusters);
+            let pull = |(other, weight): (u32, f32)| {
+                let size = sizes[other as usize];
+                (other, size > 1, weight / size as f32)
+            };
+            if let Some((other, ..)) = tally.drain().map(pull).max_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2))) {
+                clusters[cell] = other;
+                sizes[other as usize] += 1;
+            }
         }
-        tally.add(graph.0.row(cell), clusters);
-        let larger = tally.drain().filter(|&(other, _)| size(other) > 1);
-        let means = larger.map(|(other, weight)| (other, weight / size(other) as f32));
-        means.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(largest, |(other, _)| other)
-    };
-    clusters.iter().enumerate().map(fold).collect()
+    }
+    clusters
 }
 
 /// Any clusters beyond the last `u16` share it.

@@ -208,9 +208,14 @@ fn describe(labelling: &Labelling, changed: &[(&Group, &Comparison)], malignant:
             _ => format!(" {kind} are on chromosomes {list}."),
         }
     });
+    let batches = BTreeSet::from_iter(labelling.batches).len();
+    let missed = match batches - BTreeSet::from_iter(changed.iter().map(|(group, _)| group.batch)).len() {
+        0 => String::new(),
+        unchanged => format!(", and no change stands out in {unchanged} of the {batches} batches"),
+    };
     format!(
         "Copy number, set against {against}, marks {cells} as malignant, in {place} {}.{} Malignant cells without large \
-         changes would be missed.",
+         changes would be missed{missed}.",
         text::some_of(clusters.iter().map(u16::to_string), 12),
         changes.concat()
     )

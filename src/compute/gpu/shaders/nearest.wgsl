@@ -1,4 +1,5 @@
 // A workgroup takes a group of points, and an invocation keeps one point's neighbours in order.
+// A call tries some of the probes, and goes on from the lists that the call before left.
 
 struct Settings {
     points: u32,
@@ -6,6 +7,8 @@ struct Settings {
     first_group: u32,
     rows: u32,
     wanted: u32,
+    first_probe: u32,
+    probes: u32,
 }
 
 struct NonZero {
@@ -41,12 +44,15 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(global_invocation_id) id: 
     let point = settings.first_group * GROUP + id.x;
     let first = id.x * settings.wanted;
     let last = first + settings.wanted - 1u;
-    for (var slot = first; slot <= last; slot++) {
-        places[slot] = 0.0;
-        distances[slot] = FAR;
+    if settings.first_probe == 0u {
+        for (var slot = first; slot <= last; slot++) {
+            places[slot] = 0.0;
+            distances[slot] = FAR;
+        }
     }
-    var farthest = FAR;
-    for (var probe = starts[group.x]; probe < starts[group.x + 1u]; probe++) {
+    var farthest = distances[last];
+    let first_probe = starts[group.x] + settings.first_probe;
+    for (var probe = first_probe; probe < min(first_probe + settings.probes, starts[group.x + 1u]); probe++) {
         let start = probes[probe].column * GROUP;
         for (var other = start; other < min(start + GROUP, settings.points); other++) {
             let found = distance_between(point, other);

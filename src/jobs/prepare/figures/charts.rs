@@ -5,7 +5,7 @@ use crate::data::text;
 use crate::jobs::{Figure, GeneLevels, PrepareResult};
 use crate::plot::charts::{self, Groups, MOST_TYPES, Peak};
 use crate::plot::{Rgb, palette};
-use crate::prepare::Grouping;
+use crate::prepare::{Grouping, UNKNOWN};
 
 pub(super) const EXPRESSION: &str = "Expression: ln(1 + counts per 10,000)";
 /// With the score, they fill two rows of violins.
@@ -83,7 +83,8 @@ impl PrepareResult {
         let places =
             Vec::from_iter(grouping.labels.iter().enumerate().map(|(place, label)| number(label).unwrap_or(place)));
         let colours = palette(places.iter().max().map_or(0, |last| last + 1));
-        places.into_iter().map(|place| colours[place]).collect()
+        let colour = |(place, label): (usize, &String)| if label == UNKNOWN { NOT_CALLED } else { colours[place] };
+        places.into_iter().zip(&grouping.labels).map(colour).collect()
     }
 
     /// `None` if no lane was tested.

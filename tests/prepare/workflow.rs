@@ -1,108 +1,15 @@
-//! Prepare through a session and the command: simulated cells first, then real ones.
+//! The steps together, on simulated cells: inputs, reruns, edits and files.
 
-mod common;
-
-use std::collections::{BTreeMap, HashMap};
-use std::sync::LazyLock;
-
-use common::runs::{Case, assert_says, text_file};
-use common::{Recorder, block_on, real_data, seeded};
 use proptest::prelude::*;
 use unblend::data::Stage;
 use unblend::formats::{self, Answers, InputFile};
-use unblend::jobs::{
-    BackendChoice, CellSetup, Download, Event, JobError, PrepareRequest, PrepareResult, Session, Survey,
-};
-use unblend::prepare::{ClusterEdits, Example, MALIGNANT, STEM_CELL, Settings, Treatment};
+use unblend::jobs::{CellSetup, Event, JobError, Session};
+use unblend::prepare::{ClusterEdits, MALIGNANT, STEM_CELL, Settings, Treatment};
 use unblend::stats::Roc;
 
-static EXAMPLE: LazyLock<Example> = LazyLock::new(|| Example::simulate(&common::gene_table()));
-
-type Row = HashMap<String, String>;
-
-struct Bench {
-    session: Session,
-    request: PrepareRequest,
-}
-
-impl Bench {
-    fn example() -> Self {
-        let request = PrepareRequest { backend: BackendChoice::Cpu, ..PrepareRequest::example() };
-        Self { session: Session::default(), request }
-    }
-
-    /// Without the doublet step, which most tests do not need.
-    fn of(files: Vec<InputFile>) -> Self {
-        let mut bench = Self::example();
-        bench.request.settings = Settings { find_doublets: false, ..Settings::default() };
-        assert_eq!(bench.add(files), [""; 0]);
-        bench
-    }
-
-    fn add(&mut self, files: Vec<InputFile>) -> Vec<String> {
-        let (places, host) = (self.session.add_files(files), Recorder::default());
-        block_on(self.session.add_cells(&mut self.request.setup, &places, &Answers::new(), &host)).unwrap()
-    }
-
-    fn survey(&mut self) -> Survey {
-        block_on(self.session.survey(&self.request.setup, &Recorder::default())).unwrap()
-    }
-
-    fn try_run(&mut self) -> Result<PrepareResult, JobError> {
-        block_on(self.session.prepare(&self.request, &Recorder::default()))
-    }
-
-    fn run(&mut self) -> PrepareResult {
-        self.try_run().unwrap()
-    }
-
-    fn steps_run(&mut self) -> Vec<Stage> {
-        self.run().ran.into_iter().map(|(stage, _)| stage).collect()
-    }
-
-    fn file(&mut self, name: &str) -> Vec<u8> {
-        let files = block_on(self.session.prepared_files(&self.request, true, &Recorder::default())).unwrap();
-        files.into_iter().find(|file: &Download| file.name == name).unwrap().bytes
-    }
-
-    fn cells(&mut self) -> BTreeMap<String, Row> {
-        rows(&self.file("cells.csv"))
-    }
-}
-
-/// By the first column.
-fn rows(csv: &[u8]) -> BTreeMap<String, Row> {
-    let mut reader = csv::Reader::from_reader(csv);
-    let first = reader.headers().unwrap()[0].to_owned();
-    reader.deserialize().map(Result::<Row, _>::unwrap).map(|row| (row[&first].clone(), row)).collect()
-}
-
-/// Some of the example's cells and genes as a table, with the cells under the names that `name` gives.
-fn table(path: &str, cells: &[usize], genes: &[usize], name: impl Fn(usize) -> String) -> InputFile {
-    let mut text = String::from("gene");
-    cells.iter().for_each(|&cell| text += &format!(",{}", name(cell)));
-    for &gene in genes {
-        text += &format!("\n{}", EXAMPLE.genes[gene]);
-        cells.iter().for_each(|&cell| text += &format!(",{}", EXAMPLE.counts[[cell, gene]]));
-    }
-    text_file(path, text)
-}
-
-fn own_name(cell: usize) -> String {
-    EXAMPLE.cells[cell].clone()
-}
-
-fn every(step: usize, first: usize) -> Vec<usize> {
-    (first..EXAMPLE.cells.len()).step_by(step).collect()
-}
-
-fn all_genes() -> Vec<usize> {
-    (0..EXAMPLE.genes.len()).collect()
-}
-
-fn share(cases: impl Iterator<Item = bool>) -> f64 {
-    unblend::stats::mean(cases.map(f64::from))
-}
+use crate::bench::*;
+use crate::common::runs::{Case, assert_says, text_file};
+use crate::common::{self, Recorder, block_on, seeded};
 
 #[test]
 fn the_simulated_tumour_becomes_a_reference_that_spatial_reads() {
@@ -145,7 +52,7 @@ fn a_changed_setting_reruns_only_the_steps_after_it() {
     assert_eq!(bench.steps_run(), []);
     bench.request.settings.stem_resolution = 0.6;
     assert_eq!(bench.steps_run(), [StemCells]);
-    bench.request.settings.resolution = 3.0;
+    bench.request.settings.resolution = 4.0;
     assert_eq!(bench.steps_run()[..3], [Clustering, Labelling, Markers]);
     bench.request.settings.neighbours = 15;
     assert_eq!(bench.steps_run()[..3], [Neighbours, Clustering, Layout]);
@@ -189,7 +96,7 @@ fn edits_hold_only_for_the_clusters_that_they_were_made_on() {
     assert_eq!(bench.run().groupings, edited.groupings);
 
     bench.request.edits.clusters.get_mut(&plain.clustering).unwrap().malignant.insert(99, true);
-    assert_says(&bench.try_run().unwrap_err().to_string(), "There is no cluster 99");
+    assert_says(&bench.try_run().unwrap_err(), "There is no cluster 99");
 }
 
 #[test]
@@ -251,11 +158,11 @@ fn thresholds_that_would_drop_most_cells_stop_the_run() {
     genes.sort_by(f32::total_cmp);
     bench.request.settings =
         Settings { max_genes: genes[genes.len() / 4] as usize, find_doublets: false, ..Settings::default() };
-    assert_says(&bench.try_run().unwrap_err().to_string(), "full-length protocols");
+    assert_says(&bench.try_run().unwrap_err(), "full-length protocols");
     bench.request.settings.drop_most = true;
     assert!(bench.run().umap.len() < genes.len() / 3);
     bench.request.settings.max_genes = 1;
-    assert_says(&bench.try_run().unwrap_err().to_string(), "quality control leaves 0");
+    assert_says(&bench.try_run().unwrap_err(), "quality control leaves 0");
 }
 
 proptest! {
@@ -281,59 +188,4 @@ proptest! {
             prop_assert_eq!(bench.cells().len(), cells);
         }
     }
-}
-
-/// As the scoreboard runs a pack: its truth, and our rows.
-fn pack(name: &str, adjust: impl FnOnce(&mut PrepareRequest)) -> Option<Vec<[Row; 2]>> {
-    let folder = real_data(&format!("cells/{name}"))?;
-    let mut bench = Bench::of(formats::files_at(&folder.join("cells.h5ad")).unwrap());
-    bench.request.setup = CellSetup { samples: bench.request.setup.samples, ..CellSetup::default() };
-    bench.request.settings = Settings { min_genes: 0, ..Settings::default() };
-    adjust(&mut bench.request);
-    let (truth, mut ours) = (rows(&std::fs::read(folder.join("truth.csv")).unwrap()), bench.cells());
-    assert!(share(ours.values().map(|row| row["kept"] == "true")) >= 0.85);
-    Some(truth.into_iter().map(|(name, row)| [row, ours.remove(&name).unwrap()]).collect())
-}
-
-#[test]
-fn hashed_doublets_score_higher_than_singlets() {
-    let Some(cells) = pack("hashed_cell_lines", |_| {}) else { return };
-    let called = cells.iter().filter(|[truth, _]| truth["doublet"] != "Negative");
-    let cases =
-        called.map(|[truth, ours]| (ours["doublet_score"].parse().unwrap_or(0.0), truth["doublet"] == "Doublet"));
-    let area = Roc::of(cases).unwrap().area;
-    assert!(area >= 0.65, "{area}");
-}
-
-#[test]
-fn leukaemia_stem_cells_are_found_among_the_given_malignant_cells() {
-    let Some(cells) = pack("aml_van_galen", |request| {
-        (request.setup.batch, request.setup.label) = (Some("donor".into()), Some("malignant".into()));
-        request.settings.cancer = Some("aml".into());
-    }) else {
-        return;
-    };
-    let kept = || cells.iter().filter(|[_, ours]| ours["kept"] == "true");
-    assert!(kept().all(|[truth, ours]| (truth["malignant"] == "malignant") == (ours["malignant"] == "true")));
-    let calls = || kept().map(|[truth, ours]| [truth["stem_state"].starts_with("LSPC"), ours["csc"] == "true"]);
-    let f1 = 2.0 * calls().filter(|call| *call == [true; 2]).count() as f64
-        / calls().flatten().filter(|&is| is).count() as f64;
-    assert!(f1 >= 0.80, "{f1}");
-}
-
-#[test]
-fn a_slides_spot_clusters_follow_its_layers() {
-    let Some(folder) = real_data("spatial/dlpfc_151673") else { return };
-    let [reference, slide] =
-        ["reference.h5ad", "spatial.h5ad"].map(|name| formats::files_at(&folder.join(name)).unwrap());
-    let mut case = Case::new(reference, slide);
-    let (result, request) = (case.run_auto(), case.request());
-    let clusters = block_on(case.session.cluster_spots(&request, &Recorder::default())).unwrap().columns[0].regions();
-    let truth = rows(&std::fs::read(folder.join("regions.csv")).unwrap());
-    let names = Vec::from_iter(result.spots.lines());
-    let is_white = |&spot: &usize| truth.get(names[spot]).is_some_and(|row| row["region"] == "WM");
-    let white_clusters = clusters.iter().filter(|cluster| share(cluster.spots.iter().map(is_white)) > 0.8);
-    let found = white_clusters.flat_map(|cluster| &cluster.spots).filter(|spot| is_white(spot)).count();
-    assert!((4..15).contains(&clusters.len()));
-    assert!(found as f64 > 0.7 * truth.values().filter(|row| row["region"] == "WM").count() as f64, "{found}");
 }
