@@ -13,7 +13,7 @@ test("the example is labelled, edited and drawn, and only later steps run again"
   expect(sizes["Cancer stem cell"]).toBeGreaterThan(100);
   expect(sizes["T cell"]).toBeGreaterThan(220);
   await expect(prepare.step("Check the malignant cells")).toContainText("Losses are on chromosomes 4, 5, 14");
-  await expect(prepare.step("Check the malignant cells").getByRole("img")).toBeVisible();
+  await expect(prepare.step("Check the malignant cells").getByRole("img", { name: "Copy number" })).toBeVisible();
 
   await app.result.getByRole("searchbox", { name: "Gene" }).fill("cd3e");
   await page.keyboard.press("Enter");
@@ -26,7 +26,7 @@ test("the example is labelled, edited and drawn, and only later steps run again"
   await plots.getByRole("searchbox").fill("MS4A1, COL1A1");
   await page.keyboard.press("Enter");
   await plots.getByRole("button", { name: "Violin" }).click();
-  await expect(plots.getByRole("img")).toContainText("COL1A1");
+  await expect(plots.getByRole("img", { name: "Violin" })).toContainText("COL1A1");
 
   const name = "<img src=x onerror=alert(1)>";
   await page.locator("input[placeholder='B cell']").fill(name);
@@ -93,6 +93,7 @@ test("dropped cells go to Spatial with one click, and map there", async ({ app, 
 test("a slide's spots are clustered into regions", async ({ app }) => {
   await app.button("Open an example").click();
   await app.run();
+  await app.button("Fractions by region").click();
   await app.button("Cluster the spots").click();
   await expect(app.evaluation.getByRole("img", { name: "Clusters of the spots" })).toBeVisible();
   expect((await app.download("fractions_by_region.csv")).toString()).toContain("Cluster 1");

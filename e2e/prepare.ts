@@ -37,7 +37,7 @@ export class Prepare {
     return prepare;
   }
 
-  async switchTo(workflow: "Spatial" | "Prepare"): Promise<void> {
+  async switchTo(workflow: "Spatial" | "Prepare" | "Potency"): Promise<void> {
     const link = this.page.getByRole("navigation").getByRole("link", { name: workflow });
     await link.click();
     await expect(link).toHaveAttribute("aria-current", "page");

@@ -33,5 +33,7 @@ for build in threads plain; do
   wasm-bindgen --target web --no-typescript --remove-name-section --out-dir "$TRUNK_STAGING_DIR/engine/$build" \
     "$builds/$build/wasm32-unknown-unknown/worker/worker.wasm"
 done
-# Some hosts unpack a file named .gz on the way, and some do not.
+# Under the names that `Asset::file_name` gives.
 cp "$checkout/assets/genes.tsv.gz" "$TRUNK_STAGING_DIR/genes.bin"
+cp "$checkout/assets/network.tsv.gz" "$TRUNK_STAGING_DIR/network.bin"
+cp "$checkout/assets/potency_model.json" "$TRUNK_STAGING_DIR"

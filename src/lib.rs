@@ -1,7 +1,7 @@
 //! Unblend's engine: which cells make up a tissue.
 //!
 //! Imports point one way: `ui`, [`jobs`], [`plot`] and [`formats`], [`evaluate`], [`spatial`] and [`prepare`],
-//! [`nn`] and [`stats`], [`compute`], [`data`].
+//! [`potency`], [`nn`] and [`stats`], [`compute`], [`data`].
 
 // Jobs stay on one thread, so their futures need not be `Send`.
 #![allow(async_fn_in_trait)]
@@ -13,6 +13,7 @@ pub mod formats;
 pub mod jobs;
 pub mod nn;
 pub mod plot;
+pub mod potency;
 pub mod prepare;
 pub mod spatial;
 pub mod stats;

@@ -11,7 +11,7 @@ use unblend::formats;
 use unblend::jobs::Host;
 
 static LINES: LazyLock<String> = LazyLock::new(|| {
-    let packed = block_on(Recorder::default().gene_table()).unwrap();
+    let packed = block_on(Recorder::default().asset(unblend::jobs::Asset::Genes)).unwrap();
     std::io::read_to_string(flate2::read::GzDecoder::new(&packed[..])).unwrap()
 });
 static TABLE: LazyLock<GeneTable> = LazyLock::new(|| GeneTable::parse(&LINES));

@@ -1,6 +1,10 @@
 //! Where work runs.
 
-use super::{Backend, Cpu, Gpu, GpuError};
+use std::sync::Arc;
+
+use ndarray::{Array2, ArrayView2};
+
+use super::{Backend, Cpu, Gpu, GpuError, Op, SparseProduct, SparseRows};
 use crate::data::{Cancelled, Monitor};
 
 /// The CPU takes over if the GPU fails.
@@ -37,6 +41,20 @@ impl Failure for Halt {
     }
 }
 
+struct SparseTimes<'a>(&'a Arc<SparseRows>, ArrayView2<'a, f32>);
+
+impl Work for SparseTimes<'_> {
+    type Output = Array2<f32>;
+    type Error = Halt;
+
+    async fn on<B: Backend>(&self, backend: &mut B, _: &impl Monitor) -> Result<Array2<f32>, Halt> {
+        let (left, right) = (backend.sparse(Arc::clone(self.0)), backend.upload(self.1));
+        let output = backend.zeros(self.0.rows(), right.columns);
+        backend.run_once(vec![Op::SparseProduct(SparseProduct { left, right, output, adds: false })]);
+        Ok(backend.download(output).await?)
+    }
+}
+
 impl Device {
     pub fn cpu() -> Self {
         Self { gpu: None, cpu: Cpu::default() }
@@ -48,6 +66,16 @@ impl Device {
             Some(gpu) => format!("GPU ({})", gpu.describe()),
             None => format!("CPU ({})", self.cpu.describe()),
         }
+    }
+
+    /// One product of the host's matrices, neither of them empty.
+    pub async fn sparse_product(
+        &mut self,
+        left: &Arc<SparseRows>,
+        right: ArrayView2<'_, f32>,
+        monitor: &impl Monitor,
+    ) -> Result<Array2<f32>, Halt> {
+        self.run(&SparseTimes(left, right.reborrow()), monitor).await
     }
 
     /// The back end holds nothing afterwards.

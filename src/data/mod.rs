@@ -1,5 +1,7 @@
 //! What every layer shares: counts, genes, labels, slides, fractions and progress.
 
+pub mod blocks;
+pub mod cell_types;
 mod counts;
 mod fractions;
 pub mod genes;

@@ -27,6 +27,10 @@ pub enum Stage {
     Labelling,
     CopyNumber,
     StemCells,
+    Entropy,
+    Potency,
+    Validating,
+    Fitting,
     Writing,
 }
 
@@ -56,6 +60,10 @@ impl Stage {
             Self::Labelling => "Labelling the cells",
             Self::CopyNumber => "Inferring copy number",
             Self::StemCells => "Looking for cancer stem cells",
+            Self::Entropy => "Measuring signalling entropy",
+            Self::Potency => "Calling stem-cell states",
+            Self::Validating => "Testing on held-out studies",
+            Self::Fitting => "Fitting the model",
             Self::Writing => "Writing the result",
         }
     }

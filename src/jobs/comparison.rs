@@ -69,13 +69,7 @@ pub fn list_of_slides(slides: &[SlideResult]) -> Download {
             Ok(_) => json!({ "title": title, "folder": folder }),
             Err(cause) => json!({ "title": title, "not_mapped_because": cause }),
         });
-    let record = json!({
-        "program": "unblend",
-        "version": env!("CARGO_PKG_VERSION"),
-        "workflow": "spatial",
-        "slides": Vec::from_iter(entries),
-    });
-    Download::new("run.json", format!("{record:#}\n"))
+    super::Workflow::Spatial.record(json!({ "slides": Vec::from_iter(entries) }))
 }
 
 /// Every slide's files and the comparison's tables, laid out as the command does.

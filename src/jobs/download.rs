@@ -3,27 +3,42 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::formats::InputFile;
 
 /// The command lists a result's files here, so that its next run can take them away and leave the user's own.
 pub const MANIFEST: &str = ".unblend-files";
 pub(super) const PREPARED_REFERENCE: &str = "reference.h5ad";
+pub(super) const POTENCY_MODEL: &str = "potency_model.json";
 pub(super) const OUTPUT_FOLDERS: [&str; 2] = ["evaluation/", "figures/"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Workflow {
     Spatial,
     Prepare,
+    Potency,
+    PotencyTraining,
 }
 
 impl Workflow {
+    const ALL: [Self; 4] = [Self::Spatial, Self::Prepare, Self::Potency, Self::PotencyTraining];
+
     /// As in `run.json`, and the command's name.
     pub fn key(self) -> &'static str {
         match self {
             Self::Spatial => "spatial",
             Self::Prepare => "prepare",
+            Self::Potency => "potency",
+            Self::PotencyTraining => "potency-train",
         }
+    }
+
+    /// `run.json`, from an object of the workflow's own fields.
+    pub(super) fn record(self, fields: Value) -> Download {
+        let mut record = json!({ "program": "unblend", "version": env!("CARGO_PKG_VERSION"), "workflow": self.key() });
+        fields.as_object().into_iter().flatten().for_each(|(key, value)| record[key] = value.clone());
+        Download::new("run.json", format!("{record:#}\n"))
     }
 
     /// The files that may lie at the top of a result's folder.
@@ -43,6 +58,15 @@ impl Workflow {
                 "run.json",
             ],
             Self::Prepare => &[MANIFEST, PREPARED_REFERENCE, "cells.csv", "clusters.csv", "markers.csv", "run.json"],
+            Self::Potency => &[
+                MANIFEST,
+                "potency.csv",
+                "potency_by_state.csv",
+                "potency_by_cluster.csv",
+                "potency_by_label.csv",
+                "run.json",
+            ],
+            Self::PotencyTraining => &[MANIFEST, POTENCY_MODEL, "families.csv", "held_out.csv", "run.json"],
         }
     }
 
@@ -53,6 +77,8 @@ impl Workflow {
         let marked = match self {
             Self::Spatial => &with("fractions.csv") | &with("comparison.csv"),
             Self::Prepare => &with("cells.csv") & &with("clusters.csv"),
+            Self::Potency => with("potency_by_state.csv"),
+            Self::PotencyTraining => with(POTENCY_MODEL),
         };
         let results = &marked & &with("run.json");
         let is_output =
@@ -80,7 +106,7 @@ impl Download {
 /// Leaves out any earlier result that was saved in a sample's folder, since it would pass for input. A prepared
 /// reference is input, and stays.
 pub fn without_results(mut files: Vec<InputFile>) -> Vec<InputFile> {
-    let outputs = &Workflow::Spatial.outputs_among(&files) | &Workflow::Prepare.outputs_among(&files);
+    let outputs = HashSet::<_>::from_iter(Workflow::ALL.iter().flat_map(|workflow| workflow.outputs_among(&files)));
     files.retain(|file| file.name() == PREPARED_REFERENCE || !outputs.contains(&file.path));
     files
 }

@@ -4,8 +4,10 @@
 //! that a request does not bring along, other than a cache, so a new session can replace one that
 //! crashed.
 
+mod assets;
 mod assign;
 mod atlas;
+mod cells;
 mod check;
 mod comparison;
 mod download;
@@ -18,6 +20,7 @@ mod make_up;
 mod map_result;
 mod outputs;
 mod plan;
+mod potency;
 mod prepare;
 mod protocol;
 mod report;
@@ -26,12 +29,15 @@ mod session;
 mod setup;
 mod slides;
 mod spatial;
+mod spot_clusters;
 mod spot_columns;
 #[cfg(all(feature = "worker", target_arch = "wasm32"))]
 pub mod worker;
 
+pub use assets::Asset;
 pub use assign::Target;
 pub use atlas::{Atlas, DEFAULT_OPACITY, GeneLevels, Look, Subject, find_genes};
+pub use cells::{CellAtlas, CellLook, CellSetup, CellView, Colouring, Grouping, HasCells, Score};
 pub use check::{Column, Overlap, Pairing, Preview, SlidePreview, Summary};
 pub use comparison::{SlideResult, compare, list_of_slides, slide_folders, zip_slides};
 pub use download::{Download, MANIFEST, Workflow, without_prepared, without_results};
@@ -39,8 +45,8 @@ pub use evaluation::{EvaluationRequest, ExpectedRegions, FullReference, Question
 pub use inspect::Inspection;
 pub use make_up::OthersLevel;
 pub use map_result::{MapResult, PartOfOthers};
-pub use prepare::{CellAtlas, CellLook, Colouring, GenePlot, QualityPlots};
-pub use prepare::{CellSetup, PrepareRequest, PrepareResult, Survey};
+pub use potency::{ModelCard, PotencyRequest, PotencyResult, TrainingRequest, TrainingResult};
+pub use prepare::{GenePlot, PrepareRequest, PrepareResult, QualityPlots, Survey};
 pub use protocol::{Event, FromWorker, JobError, Progress, Reply, Request};
 pub use report::{Figure, Report};
 pub use reporter::Host;

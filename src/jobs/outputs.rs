@@ -47,7 +47,7 @@ pub(super) fn write(record: &Record, spots: &[SpotDetails]) -> Vec<Download> {
             files.push(Download::new("others_parts.csv", parts));
         }
     }
-    files.push(Download::new("run.json", run_json(record)));
+    files.push(run_json(record));
     files
 }
 
@@ -118,11 +118,8 @@ pub(super) fn describe_input(dataset: &Dataset, files: &[Checksum]) -> serde_jso
     json!({ "format": dataset.format, "files": files, "choices": choices, "notes": dataset.notes })
 }
 
-fn run_json(Record { request, reference, slide, map, checksums, notes }: &Record) -> Vec<u8> {
-    let record = json!({
-        "program": "unblend",
-        "version": env!("CARGO_PKG_VERSION"),
-        "workflow": "spatial",
+fn run_json(Record { request, reference, slide, map, checksums, notes }: &Record) -> Download {
+    super::Workflow::Spatial.record(json!({
         "seed": request.settings.seed,
         "settings": request.settings,
         "reference": describe_input(&reference.dataset, &checksums[0]),
@@ -137,6 +134,5 @@ fn run_json(Record { request, reference, slide, map, checksums, notes }: &Record
         "trained_on": map.trained_on,
         "training_seconds": map.training_seconds,
         "notes": ([&reference.notes[..], &slide.notes, notes].concat()),
-    });
-    format!("{record:#}\n").into_bytes()
+    }))
 }

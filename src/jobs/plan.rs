@@ -51,7 +51,8 @@ pub(super) struct SlidePlan {
 impl Session {
     pub(super) fn plan_reference(&mut self, setup: &Setup) -> Result<ReferencePlan, JobError> {
         let input = setup.pick(Role::Reference, 0)?;
-        self.preparing.release_large_counts();
+        // A large set of single cells makes way. The results of its steps are small, and stay.
+        self.pooled.take_if(|pool| pool.counts.entries() > super::held::MOST_KEPT_ENTRIES);
         let dataset = self.ready(&input, Some(Role::Reference))?;
         let mut notes = Vec::new();
         let column = label_column(&dataset, setup)?.into_owned();

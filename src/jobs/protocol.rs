@@ -3,13 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CellSetup, Download, EvaluationRequest, Input, MapResult, PrepareRequest, PrepareResult, Preview, Report, Role,
-    Setup, SpatialRequest, SpotTable, Survey, Target,
+    CellSetup, Download, EvaluationRequest, Input, MapResult, ModelCard, PotencyRequest, PotencyResult, PrepareRequest,
+    PrepareResult, Preview, Report, Role, Setup, SpatialRequest, SpotTable, Summary, Survey, Target, TrainingRequest,
+    TrainingResult,
 };
+use crate::compute::Halt;
 use crate::data::packed;
 use crate::data::{Cancelled, LossPoint, Stage};
 use crate::evaluate::{EvaluationError, Expectation};
 use crate::formats::{Choice, ReadError};
+use crate::potency::PotencyError;
 use crate::prepare::PrepareError;
 use crate::spatial::{Settings, SettingsError, SpatialError};
 
@@ -42,7 +45,7 @@ pub enum Request {
     Evaluate(Box<EvaluationRequest>),
     /// Clusters the spots of the slide that an earlier request mapped.
     ClusterSpots(Box<SpatialRequest>),
-    /// Works newly dropped files into the samples of Prepare.
+    /// Works newly dropped files into a set of samples.
     AddCells {
         setup: CellSetup,
         files: Vec<usize>,
@@ -58,6 +61,17 @@ pub enum Request {
         of: Box<PrepareRequest>,
         with_reference: bool,
     },
+    /// Opens samples, and reads none of their counts.
+    Describe(Vec<Input>),
+    /// Of the potency model in one of the session's files, or of the bundled one.
+    ModelCard(Option<usize>),
+    Potency(Box<PotencyRequest>),
+    /// Genes' values in all the cells of a setup, one gene after another.
+    PotencyGenes {
+        of: Box<CellSetup>,
+        names: Vec<String>,
+    },
+    Train(Box<TrainingRequest>),
     /// Stops the request in hand. It has no reply of its own.
     Cancel,
 }
@@ -84,6 +98,10 @@ pub enum Reply {
     Surveyed(Box<Survey>),
     Prepared(Box<PrepareResult>),
     Files(Vec<Download>),
+    Described(Vec<Summary>),
+    ModelCard(ModelCard),
+    Called(Box<PotencyResult>),
+    Trained(Box<TrainingResult>),
     Failed(String),
     Cancelled,
 }
@@ -117,8 +135,8 @@ pub enum JobError {
     Read(#[from] ReadError),
     #[error("{file}: {}", .choice.topic.wording().question)]
     OpenChoice { role: Option<Role>, file: String, choice: Choice },
-    #[error("The table of gene names could not be loaded ({0}). Check the connection, then add a file again.")]
-    GeneTable(String),
+    #[error("The {what} could not be loaded ({cause}). Check the connection, then add a file again.")]
+    Asset { what: &'static str, cause: String },
     /// The inputs do not make a run. A whole sentence.
     #[error("{0}")]
     Setup(String),
@@ -130,6 +148,8 @@ pub enum JobError {
     Evaluation(EvaluationError),
     #[error(transparent)]
     Prepare(PrepareError),
+    #[error(transparent)]
+    Potency(PotencyError),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
@@ -149,6 +169,21 @@ impl From<PrepareError> for JobError {
             PrepareError::Cancelled(cancelled) => cancelled.into(),
             error => Self::Prepare(error),
         }
+    }
+}
+
+impl From<PotencyError> for JobError {
+    fn from(error: PotencyError) -> Self {
+        match error {
+            PotencyError::Halt(halt) => halt.into(),
+            error => Self::Potency(error),
+        }
+    }
+}
+
+impl From<Halt> for JobError {
+    fn from(halt: Halt) -> Self {
+        PrepareError::from(halt).into()
     }
 }
 

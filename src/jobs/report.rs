@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::Download;
 use crate::data::text;
 use crate::formats::csv_output::{CsvOutput, number};
-use crate::plot::charts::{self, MOST_TYPES};
+use crate::plot::charts::{self, Bars, MOST_TYPES};
+use crate::plot::type_colours;
 use crate::stats::Spread;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -94,6 +95,10 @@ impl Report {
         self.figures.push(Figure { name: name.into(), title: title.into(), svg: draw(title) });
     }
 
+    pub(super) fn mark_as_simulated(&mut self) {
+        self.figures.iter_mut().for_each(|figure| charts::mark_as_simulated(&mut figure.svg));
+    }
+
     /// Says so if a chart of this many types leaves some out.
     pub(super) fn note_undrawn(&mut self, types: usize) {
         if types > MOST_TYPES {
@@ -114,7 +119,10 @@ impl Report {
         let spread = format!("{name}_spread");
         self.add_table(&spread, header(&[kind, "cell_type", "spots", "mean", "sd"], &percents), rows);
         let titles = [format!("Mean make-up of each {kind}"), format!("Each type's fraction by {kind}")];
-        self.add_figure(name, &titles[0], |title| charts::stacked_bars(title, groups, types, spreads));
+        let shares = &Vec::from_iter(spreads.iter().map(|own| own.iter().map(|spread| spread.mean).collect()));
+        let bars =
+            Bars { measure: "Mean fraction of a spot", groups, parts: types, colours: &type_colours(types), shares };
+        self.add_figure(name, &titles[0], |title| charts::stacked_bars(title, &bars));
         self.add_figure(&spread, &titles[1], |title| charts::box_plots(title, groups, types, spreads));
         self.note_undrawn(types.len());
     }

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use web_time::Instant;
 
-use super::{Event, Progress};
+use super::{Asset, Event, Progress};
 use crate::data::{Cancelled, LossPoint, Monitor, Stage};
 
 /// What runs a session: the worker or the command.
@@ -14,13 +14,12 @@ pub trait Host {
     /// Lets the host take its messages, and fails if one was to cancel.
     async fn pause(&self) -> Result<(), Cancelled>;
 
-    /// The bytes of `assets/genes.tsv.gz`. The command has them built in, and the worker fetches them.
     #[cfg(target_arch = "wasm32")]
-    async fn gene_table(&self) -> Result<Vec<u8>, String>;
+    async fn asset(&self, asset: Asset) -> Result<Vec<u8>, String>;
 
     #[cfg(not(target_arch = "wasm32"))]
-    async fn gene_table(&self) -> Result<Vec<u8>, String> {
-        Ok(include_bytes!("../../assets/genes.tsv.gz").to_vec())
+    async fn asset(&self, asset: Asset) -> Result<Vec<u8>, String> {
+        Ok(asset.built_in().to_vec())
     }
 }
 

@@ -1,16 +1,18 @@
 //! The user's files, and the datasets most recently opened from them.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::rc::Rc;
 
+use super::cells::{Pool, simulated_stem_cells, simulated_tumour};
 use super::held::Held;
 use super::load::Checksum;
 use super::look_alikes::CachedMoments;
-use super::prepare::{Preparing, simulated_tumour};
+use super::prepare::Preparing;
 use super::{Host, Input, JobError, Overlap, Reply, Request, Role, Source, Summary, without_results};
 use crate::data::genes::{GeneTable, Matching};
 use crate::formats::{self, Answers, Dataset, InputFile, ReadError, image};
+use crate::potency::Model;
+use crate::prepare::Layout;
 use crate::spatial::Example;
 
 /// A reference, a slide, and one being tried in place of either.
@@ -26,7 +28,12 @@ pub struct Session {
     matched: Option<([Input; 2], Rc<Matching>)>,
     pub(super) moments: Option<CachedMoments>,
     pub(super) held: Held,
+    /// The latest set of single cells.
+    pub(super) pooled: Option<Rc<Pool>>,
     pub(super) preparing: Preparing,
+    pub(super) layout: Layout,
+    /// By their files. `None` is the bundled one.
+    pub(super) models: BTreeMap<Option<usize>, Rc<Model>>,
     // These are small, and spare a check of many slides from opening each again.
     pub(super) summaries: BTreeMap<Input, Summary>,
     pub(super) overlaps: BTreeMap<[Input; 2], Overlap>,
@@ -69,6 +76,11 @@ impl Session {
             Request::PreparedFiles { of, with_reference } => {
                 self.prepared_files(&of, with_reference, host).await.map(Reply::Files)
             }
+            Request::Describe(samples) => self.describe(&samples, host).await.map(Reply::Described),
+            Request::ModelCard(file) => self.model_card(file, host).await.map(Reply::ModelCard),
+            Request::Potency(request) => self.potency(&request, host).await.map(|made| Reply::Called(made.into())),
+            Request::PotencyGenes { of, names } => self.potency_genes(&of, &names, host).await.map(Reply::Gene),
+            Request::Train(request) => self.train_potency(&request, host).await.map(|made| Reply::Trained(made.into())),
             Request::Cancel => Ok(Reply::Cancelled),
         };
         reply.unwrap_or_else(|error| match error {
@@ -87,7 +99,8 @@ impl Session {
             None => Rc::new(match &input.source {
                 Source::Files(places) => formats::open(&self.files_at(places), &input.answers)?,
                 Source::Example(role) => example(*role),
-                Source::ExampleCells => simulated_tumour(self.gene_table.as_ref().expect("Prepare loads it first")),
+                Source::ExampleCells => simulated_tumour(self.gene_table.as_ref().expect("`describe` loads it")),
+                Source::ExampleStemCells => simulated_stem_cells(self.models.get(&None).expect("`describe` loads it")),
             }),
         };
         if self.opened.len() == CACHED {
@@ -103,17 +116,6 @@ impl Session {
             self.summaries.insert(input.clone(), summary);
         }
         Ok(self.summaries[input].clone())
-    }
-
-    pub(super) async fn load_gene_table(&mut self, host: &impl Host) -> Result<Rc<GeneTable>, JobError> {
-        if let Some(table) = &self.gene_table {
-            return Ok(Rc::clone(table));
-        }
-        let mut text = String::new();
-        let packed = host.gene_table().await.map_err(JobError::GeneTable)?;
-        let unpacked = flate2::read::GzDecoder::new(&packed[..]).read_to_string(&mut text);
-        unpacked.map_err(|error| JobError::GeneTable(error.to_string()))?;
-        Ok(Rc::clone(self.gene_table.insert(Rc::new(GeneTable::parse(&text)))))
     }
 
     /// Loads the gene table the first time that a user's own files need it.

@@ -30,6 +30,8 @@ pub enum Source {
     Example(Role),
     /// Prepare's simulated tumour.
     ExampleCells,
+    /// Potency's simulated cells.
+    ExampleStemCells,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

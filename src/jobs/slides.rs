@@ -72,7 +72,7 @@ impl Session {
     pub(super) fn slide_path(&self, input: &Input, summary: Option<&Summary>) -> Vec<String> {
         let first_file = || match &input.source {
             Source::Files(places) => places.first().map(|&place| &self.files[place].path),
-            Source::Example(_) | Source::ExampleCells => None,
+            _ => None,
         };
         let path = summary.map(|summary| &summary.name).or(input.answers.get(&Topic::Sample)).or_else(first_file);
         let parts = path.into_iter().flat_map(|path| path.split('/')).map(stem);

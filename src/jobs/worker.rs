@@ -12,7 +12,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DedicatedWorkerGlobalScope, File, FileReaderSync, MessageChannel, MessageEvent, Response};
 
-use super::{Event, FromWorker, Host, Progress, Request, Session};
+use super::{Asset, Event, FromWorker, Host, Progress, Request, Session};
 use crate::data::{Cancelled, Stage};
 use crate::formats::{Bytes, InputFile};
 
@@ -78,10 +78,12 @@ impl Host for WorkerHost {
         if self.cancelled.get() { Err(Cancelled) } else { Ok(()) }
     }
 
-    async fn gene_table(&self) -> Result<Vec<u8>, String> {
+    async fn asset(&self, asset: Asset) -> Result<Vec<u8>, String> {
         let fetch = async {
             let response: Response =
-                JsFuture::from(scope().fetch_with_str(&format!("{}genes.bin", self.site))).await?.unchecked_into();
+                JsFuture::from(scope().fetch_with_str(&format!("{}{}", self.site, asset.file_name())))
+                    .await?
+                    .unchecked_into();
             let body = JsFuture::from(response.array_buffer()?).await?;
             Ok::<_, JsValue>(response.ok().then(|| Uint8Array::new(&body).to_vec()))
         };

@@ -11,7 +11,7 @@ use crate::compute::{
 pub(super) const ADAM_DECAYS: [f32; 2] = [0.9, 0.999];
 const ADAM_EPSILON: f32 = 1e-7;
 const NORM_MOMENTUM: f32 = 0.99;
-const NORM_EPSILON: f32 = 1e-3;
+pub const NORM_EPSILON: f32 = 1e-3;
 
 /// Which statistics batch norm uses.
 #[derive(Clone, Copy, Debug)]

@@ -8,7 +8,7 @@ mod layers;
 mod sampler;
 mod training;
 
-pub use graph::{Graph, Loss, Mode};
+pub use graph::{Graph, Loss, Mode, NORM_EPSILON};
 pub use layers::{Dense, Hidden, Parameter};
 pub use sampler::Sampler;
 pub use training::{Trainer, adam_correction};

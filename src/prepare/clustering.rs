@@ -5,7 +5,9 @@ use std::rc::Rc;
 use ndarray::Array2;
 
 use super::Settings;
-use super::cluster::{Graph, Neighbours, Pca, harmony, louvain, nearest_neighbours, shared_neighbours, variable_genes};
+use super::cluster::{
+    Graph, Neighbours, Pca, harmony, louvain, nearest_neighbours, shared_neighbours, umap, variable_genes,
+};
 use super::memo::{Key, Log, Memo};
 use crate::compute::{Device, Halt};
 use crate::data::{Counts, Monitor, Stage};
@@ -69,6 +71,31 @@ impl Clusterer {
         let work = louvain(&neighbours.1, resolution, seed, monitor);
         let clusters = self.clusters.get(key.and(resolution), Stage::Clustering, log, work).await?;
         Ok(Clustering { points, neighbours, neighbours_key: key, clusters })
+    }
+}
+
+/// Clusters and a UMAP with the default settings, kept for as long as the cells stay the same.
+#[derive(Default)]
+pub struct Layout {
+    clusterer: Clusterer,
+    places: Memo<Vec<[f32; 2]>>,
+}
+
+impl Layout {
+    /// `key` stands for the counts.
+    pub async fn of(
+        &mut self,
+        counts: &Counts,
+        key: Key,
+        batches: &[u16],
+        seed: u32,
+        device: &mut Device,
+        monitor: &impl Monitor,
+    ) -> Result<(Vec<u16>, Vec<[f32; 2]>), Halt> {
+        let (settings, log) = (&Settings { seed, ..Settings::default() }, &Log::default());
+        let found = self.clusterer.run(Cells { counts, key, batches }, settings, device, log, monitor).await?;
+        let work = umap(&found.neighbours.0, found.points.view(), seed, monitor);
+        Ok((found.clusters.to_vec(), self.places.get(found.neighbours_key, Stage::Layout, log, work).await?.to_vec()))
     }
 }
 

@@ -10,9 +10,9 @@ use rand::rngs::ChaCha8Rng;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_distr::{LogNormal, Poisson};
 
-use super::labelling::{is_marker, markers_of};
 use super::{CANCERS, MALIGNANT, STEM_CELL};
 use crate::data::Labels;
+use crate::data::cell_types::{is_marker, markers_of};
 use crate::data::genes::{GeneIndex, GeneTable, is_mitochondrial};
 
 const EPITHELIAL: &str = "Epithelial cell";

@@ -20,29 +20,6 @@ pub struct LaneDoublets {
     pub called: usize,
 }
 
-/// A way of sorting the kept cells into groups.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Grouping {
-    pub title: String,
-    /// In the order to show them. Each has cells.
-    pub labels: Vec<String>,
-    /// A place among the labels for each cell, or [`Self::NONE`].
-    #[serde(with = "packed")]
-    pub codes: Vec<u16>,
-}
-
-impl Grouping {
-    pub const NONE: u16 = u16::MAX;
-}
-
-/// A number for each kept cell, or NaN.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Score {
-    pub title: String,
-    #[serde(with = "packed")]
-    pub values: Vec<f32>,
-}
-
 /// One cluster, with any that were merged into it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ClusterSummary {
@@ -96,6 +73,8 @@ pub struct StemCluster {
     pub number: u16,
     pub cells: usize,
     pub mean_score: f32,
+    /// Its cells of each potency, commonest first.
+    pub states: Vec<(String, usize)>,
     pub proposed: bool,
     /// The proposal, unless the user has decided.
     pub called: bool,

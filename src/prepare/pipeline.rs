@@ -14,6 +14,7 @@ use super::{
 use crate::compute::Device;
 use crate::data::genes::GeneIndex;
 use crate::data::{Counts, Labels, MarkerSet, Monitor, Stage};
+use crate::potency::{Assessment, Model, Predictor};
 
 /// Fewer cells make no clusters.
 pub(super) const FEWEST_CELLS: usize = 20;
@@ -32,6 +33,8 @@ pub struct Inputs<'a> {
     pub marker_lists: Option<&'a [MarkerSet]>,
     /// Places among the genes. `None` seeks no stem cells.
     pub stem_markers: Option<&'a [usize]>,
+    /// The model that gives stem cells their states, with a number that tells it from others.
+    pub potency: Option<(&'a Model, Option<usize>)>,
     pub settings: &'a Settings,
     pub edits: &'a Edits,
 }
@@ -45,6 +48,7 @@ pub struct Pipeline {
     labelled: Memo<Labelled>,
     markers: Memo<Vec<Vec<ClusterMarker>>>,
     stem: Memo<StemCells>,
+    potency: Memo<Result<Vec<Assessment>, String>>,
 }
 
 /// The batches of some cells, numbered again without gaps.
@@ -119,7 +123,9 @@ impl Pipeline {
         let tumour = Cells { counts, key: kept_key, batches };
         let stem = self.seek_stem_cells(inputs, tumour, &malignant, device, log, monitor).await?;
         let mut types = Vec::from_iter(cells.iter().map(Proposal::cell_type));
-        stem.iter().flat_map(Stem::stem_cells).for_each(|cell| types[cell] = Some(STEM_CELL));
+        for (cell, potency) in stem.iter().flat_map(Stem::stem_cells) {
+            types[cell] = Some(potency.map_or(STEM_CELL, |own| typing::stem_cell_type(own.chances.call())));
+        }
         let types = Labels::collect(types);
         Ok(Prepared {
             filtered,
@@ -185,7 +191,11 @@ impl Pipeline {
         monitor: &impl Monitor,
     ) -> Result<Option<Stem>, PrepareError> {
         let cells = Vec::from_iter((0..malignant.len()).filter(|&cell| malignant[cell]));
-        let Some(markers) = inputs.stem_markers.filter(|_| !cells.is_empty()) else { return Ok(None) };
+        let Some((markers, (model, model_number))) =
+            inputs.stem_markers.zip(inputs.potency).filter(|_| !cells.is_empty())
+        else {
+            return Ok(None);
+        };
         let Settings { stem_resolution: resolution, seed, .. } = *inputs.settings;
         let (counts, batches) = (&kept.counts.select(cells.iter().copied()), &batches_of(kept.batches, &cells));
         let (search, key) = (StemSearch { counts, batches, markers, resolution, seed }, kept.key.and(&cells));
@@ -194,6 +204,13 @@ impl Pipeline {
         let (clustering, confirmed) = edits_of(&inputs.edits.stem, key, &found.clusters);
         let called = confirmed.unwrap_or(&found.proposed).clone();
         check_numbers(called.iter().copied(), &found.clusters, "malignant cells")?;
-        Ok(Some(Stem { cells, found, clustering, called }))
+        let work = async {
+            match Predictor::new(model, counts, inputs.genes) {
+                Ok(predictor) => predictor.assess(counts, device, monitor).await.map(Ok),
+                Err(few_genes) => Ok(Err(few_genes.to_string())),
+            }
+        };
+        let potency = self.potency.get(key.and(model_number), Stage::Potency, log, work).await?;
+        Ok(Some(Stem { cells, found, clustering, called, potency }))
     }
 }

@@ -8,6 +8,7 @@ use ndarray::Array2;
 use super::cluster::ClusterMarker;
 use super::{ClusterEdits, Dropped, Fingerprint, Labelled, LaneDoublets, StemCells};
 use crate::data::{Labels, Stage};
+use crate::potency::Assessment;
 
 /// Lists by cell follow the rows of the input.
 pub struct Filtered {
@@ -46,13 +47,23 @@ pub struct Stem {
     pub clustering: Fingerprint,
     /// The clusters that count as stem cells.
     pub called: BTreeSet<u16>,
+    /// Of each malignant cell, or why the model cannot judge them.
+    pub potency: Rc<Result<Vec<Assessment>, String>>,
 }
 
 impl Stem {
-    /// Places among the kept cells.
-    pub(super) fn stem_cells(&self) -> impl Iterator<Item = usize> {
-        let cells = self.cells.iter().zip(&self.found.clusters);
-        cells.filter(|(_, cluster)| self.called.contains(cluster)).map(|(&cell, _)| cell)
+    /// Places among the kept cells, each with its potency.
+    fn assessed(&self) -> impl Iterator<Item = (usize, Option<Assessment>)> {
+        let assessments = self.potency.as_ref().as_deref().unwrap_or_default();
+        self.cells.iter().enumerate().map(|(place, &cell)| (cell, assessments.get(place).copied()))
+    }
+
+    /// Those of them that count as stem cells.
+    pub(super) fn stem_cells(&self) -> impl Iterator<Item = (usize, Option<Assessment>)> {
+        self.assessed()
+            .zip(&self.found.clusters)
+            .filter(|(_, cluster)| self.called.contains(cluster))
+            .map(|(cell, _)| cell)
     }
 }
 
@@ -75,9 +86,16 @@ impl Prepared {
         self.among_malignant(|found| &found.scores).into_iter().map(|score| score.unwrap_or(f32::NAN)).collect()
     }
 
+    /// `None` for a cell that is not malignant.
+    pub fn potency(&self) -> Vec<Option<Assessment>> {
+        let mut all = vec![None; self.clusters.len()];
+        self.stem.iter().flat_map(Stem::assessed).for_each(|(cell, assessment)| all[cell] = assessment);
+        all
+    }
+
     pub fn stem_flags(&self) -> Vec<bool> {
         let mut flags = vec![false; self.clusters.len()];
-        self.stem.iter().flat_map(Stem::stem_cells).for_each(|cell| flags[cell] = true);
+        self.stem.iter().flat_map(Stem::stem_cells).for_each(|(cell, _)| flags[cell] = true);
         flags
     }
 }

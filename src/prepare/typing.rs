@@ -4,11 +4,23 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::ClusterEdits;
+use crate::potency::State;
 
 pub const MALIGNANT: &str = "Malignant";
 pub const STEM_CELL: &str = "Cancer stem cell";
 /// Stands for no type, and is no type of the reference.
 pub const UNKNOWN: &str = "unknown";
+
+/// A stem cell's type by its potency. `None` is uncertain.
+pub fn stem_cell_type(state: Option<State>) -> &'static str {
+    match state {
+        Some(State::Pluripotent) => "Cancer stem cell (pluripotent-like)",
+        Some(State::Multipotent) => "Cancer stem cell (multipotent-like)",
+        Some(State::Unipotent) => "Cancer stem cell (unipotent-like)",
+        Some(State::Differentiated) => "Cancer stem cell (differentiated)",
+        None => "Cancer stem cell (uncertain)",
+    }
+}
 
 /// One cell, as the steps or the user have it.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,5 +1,6 @@
 //! Statistics that more than one workflow can use.
 
+mod lanczos;
 mod likeness;
 mod loess;
 mod markers;
@@ -9,8 +10,10 @@ mod ranks;
 mod roc;
 mod spread;
 mod summary;
+pub mod vectors;
 mod wilcoxon;
 
+pub use lanczos::Lanczos;
 pub use likeness::TypeMoments;
 pub use loess::loess;
 pub use markers::{Marker, markers_by_fold};

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 
-use crate::data::Knob;
-use crate::jobs::BackendChoice;
+use crate::data::{Knob, text};
+use crate::jobs::{BackendChoice, Column};
 
 /// The settings whose boxes hold something unusable, with the reasons.
 pub type Invalid = RwSignal<BTreeMap<&'static str, String>>;
@@ -49,6 +49,17 @@ pub fn list_field<T: Clone + PartialEq + Send + Sync + 'static>(
             <p class="hint">{help}</p>
         </div>
     }
+}
+
+/// For a list of columns. `none` is the text of choosing none, and the chosen one stays even if it is not among them.
+pub fn column_options(none: &str, columns: &[Column], chosen: Option<String>) -> Vec<(Option<String>, String)> {
+    let mut options = vec![(None, none.to_owned())];
+    options.extend(columns.iter().map(|Column { name, groups }| {
+        (Some(name.clone()), format!("{} ({})", text::excerpt(name), text::count(groups.len(), "group")))
+    }));
+    let lacking = chosen.filter(|name| columns.iter().all(|column| column.name != *name));
+    options.extend(lacking.map(|name| (Some(name.clone()), text::excerpt(&name))));
+    options
 }
 
 pub fn backend_field(backend: RwSignal<BackendChoice>) -> impl IntoView {

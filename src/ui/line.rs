@@ -33,6 +33,7 @@ impl Exchange {
             losses: RwSignal::default(),
             notes: RwSignal::default(),
             problems: RwSignal::default(),
+            consulting: RwSignal::default(),
             cancelled: StoredValue::default(),
         }
     }
@@ -47,6 +48,8 @@ pub struct Line {
     pub notes: RwSignal<Vec<String>>,
     /// Why dropped files were not taken.
     pub problems: RwSignal<Vec<String>>,
+    /// Requests about a finished result that have no reply yet.
+    pub consulting: RwSignal<usize>,
     /// Set by Cancel, for work of several requests. Such work clears it as it starts.
     pub cancelled: StoredValue<bool>,
 }
@@ -79,6 +82,14 @@ impl Line {
         let reply = self.engine().ask(start, &|message| self.hear(message)).await;
         self.exchange.serving.set(None);
         self.progress.set(None);
+        reply
+    }
+
+    /// Asks about a finished result.
+    pub async fn consult(self, request: impl FnOnce() -> Option<Request>) -> Reply {
+        *self.consulting.write() += 1;
+        let reply = self.ask(request).await;
+        *self.consulting.write() -= 1;
         reply
     }
 

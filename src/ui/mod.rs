@@ -3,19 +3,23 @@
 //! Each workflow has a folder, with its own state and its own line to the one engine. The rest is shared.
 
 pub mod browser;
+mod cell_map;
 mod dropped;
 mod engine;
 mod fields;
+mod file_card;
 mod gene_search;
 mod line;
 mod messages;
 mod pickers;
+mod potency;
 mod prepare;
 mod progress;
 mod report;
 mod sample;
 mod spatial;
 mod stage;
+mod step;
 mod workflow;
 
 use leptos::ev;
@@ -30,6 +34,8 @@ pub fn App() -> impl IntoView {
     let (exchange, shown) = (Exchange::start(), Workflow::in_view());
     let spatial = spatial::State::new(exchange.line(Workflow::Spatial));
     let prepare = prepare::State::new(exchange.line(Workflow::Prepare));
+    let potency = potency::State::new(exchange.line(Workflow::Potency));
+    provide_context(potency);
     provide_context(spatial);
     provide_context(prepare);
     // Left alone, the browser would open a file dropped beside the zones in place of the page.
@@ -39,9 +45,10 @@ pub fn App() -> impl IntoView {
             pickers::take_drop(spatial.line, &event, move |files| spatial.add_files(files, Target::Anywhere))
         }
         Workflow::Prepare => pickers::take_drop(prepare.line, &event, move |files| prepare.add_files(files)),
+        Workflow::Potency => pickers::take_drop(potency.line, &event, move |files| potency.cells.add_files(files)),
     });
     window_event_listener(ev::beforeunload, move |event| {
-        if untrack(|| spatial.is_at_work() || prepare.would_lose_work()) {
+        if untrack(|| spatial.is_at_work() || prepare.would_lose_work() || potency.is_locked()) {
             event.prevent_default();
         }
     });
@@ -55,10 +62,11 @@ pub fn App() -> impl IntoView {
         <main>
             <Pane line=spatial.line shown><spatial::Page/></Pane>
             <Pane line=prepare.line shown><prepare::Page/></Pane>
+            <Pane line=potency.line shown><potency::Page/></Pane>
         </main>
         <footer>
-            "Unblend " {env!("CARGO_PKG_VERSION")} ". Beside its own method it has spSeudoMap, by Bae, Choi and Lee, and CellDART. "
-            "Gene names are from HGNC, MGI and Ensembl ("<a href="credits/README.md" target="_blank">"credits"</a>")."
+            "Unblend " {env!("CARGO_PKG_VERSION")} ". Beside its own method it has spSeudoMap, by Bae, Choi and Lee, CellDART and ACSCeND. "
+            "Gene names are from HGNC, MGI and Ensembl, signatures from MSigDB, and interactions from STRING ("<a href="credits/README.md" target="_blank">"credits"</a>")."
         </footer>
     }
 }

@@ -11,15 +11,17 @@ pub enum Workflow {
     #[default]
     Spatial,
     Prepare,
+    Potency,
 }
 
 impl Workflow {
-    const ALL: [Self; 2] = [Self::Spatial, Self::Prepare];
+    const ALL: [Self; 3] = [Self::Spatial, Self::Prepare, Self::Potency];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::Spatial => "Spatial",
             Self::Prepare => "Prepare",
+            Self::Potency => "Potency",
         }
     }
 
@@ -27,6 +29,7 @@ impl Workflow {
         match self {
             Self::Spatial => "Map cell types on a slide",
             Self::Prepare => "Make a labelled reference from raw cells",
+            Self::Potency => "Call stem-cell states",
         }
     }
 

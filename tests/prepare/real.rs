@@ -50,6 +50,10 @@ fn leukaemia_stem_cells_are_found_among_the_given_malignant_cells() {
     let f1 = 2.0 * calls().filter(|call| *call == [true; 2]).count() as f64
         / calls().flatten().filter(|&is| is).count() as f64;
     assert!(f1 >= 0.80, "{f1}");
+    for [_, ours] in kept().filter(|[_, ours]| ours["csc"] == "true") {
+        assert!(ours["cell_type"].starts_with(&format!("Cancer stem cell ({}", ours["potency"])));
+    }
+    assert!(kept().all(|[_, ours]| ours["potency"].is_empty() == (ours["malignant"] == "false")));
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn the_simulated_tumour_becomes_a_reference_that_spatial_reads() {
     let reference = InputFile::new("reference.h5ad", bench.file("reference.h5ad"));
     let read = formats::open(std::slice::from_ref(&reference), &Answers::new()).unwrap();
     let (counts, types) = (common::counts(&read), read.annotations.likely_cell_types().unwrap());
-    assert_eq!((types.name.as_str(), counts.cells()), ("cell_type", result.umap.len()));
+    assert_eq!((types.name.as_str(), counts.cells()), ("cell_type", result.cells.umap.len()));
     for cell in 0..counts.cells() {
         let row = &cells[&read.cells[counts.origin(cell)]];
         assert_eq!(types.labels.name(counts.origin(cell)).unwrap_or("unknown"), row["cell_type"]);
@@ -90,10 +90,10 @@ fn edits_hold_only_for_the_clusters_that_they_were_made_on() {
 
     bench.request.settings.resolution = 4.0;
     let other = bench.run();
-    assert!(!other.groupings[0].labels.contains(&"=1+1".into()));
+    assert!(!other.cells.groupings[0].labels.contains(&"=1+1".into()));
     assert_says(&other.notes.join(" "), "made on other clusters");
     bench.request.settings.resolution = plain.request.settings.resolution;
-    assert_eq!(bench.run().groupings, edited.groupings);
+    assert_eq!(bench.run().cells.groupings, edited.cells.groupings);
 
     bench.request.edits.clusters.get_mut(&plain.clustering).unwrap().malignant.insert(99, true);
     assert_says(&bench.try_run().unwrap_err(), "There is no cluster 99");
@@ -115,7 +115,7 @@ fn several_files_load_as_one_set_in_any_order() {
     let mut clash =
         Bench::of(vec![table("a.csv", &halves[0], &genes, numbered), table("b.csv", &halves[1], &fewer, numbered)]);
     let result = clash.run();
-    assert!(clash.cells().contains_key("b:cell3") && result.genes.len() == fewer.len());
+    assert!(clash.cells().contains_key("b:cell3") && result.cells.genes.len() == fewer.len());
     assert_says(&result.notes.join(" "), "that only some list");
 
     one.add(vec![table("copy.csv", &halves[0], &genes, own_name)]);
@@ -160,7 +160,7 @@ fn thresholds_that_would_drop_most_cells_stop_the_run() {
         Settings { max_genes: genes[genes.len() / 4] as usize, find_doublets: false, ..Settings::default() };
     assert_says(&bench.try_run().unwrap_err(), "full-length protocols");
     bench.request.settings.drop_most = true;
-    assert!(bench.run().umap.len() < genes.len() / 3);
+    assert!(bench.run().cells.umap.len() < genes.len() / 3);
     bench.request.settings.max_genes = 1;
     assert_says(&bench.try_run().unwrap_err(), "quality control leaves 0");
 }
@@ -184,7 +184,7 @@ proptest! {
         bench.add(vec![text_file("t.csv", format!("gene{header}{body}")), text_file("l.csv", format!("cell,cell_type,batch{labels}"))]);
         bench.request.settings = Settings { min_genes: 0, max_mitochondrial: 100.0, cancer: Some("aml".into()), ..Settings::default() };
         if !bench.request.setup.is_example() && let Ok(result) = bench.try_run() {
-            prop_assert!(result.umap.as_flattened().iter().all(|value| value.is_finite()));
+            prop_assert!(result.cells.umap.as_flattened().iter().all(|value| value.is_finite()));
             prop_assert_eq!(bench.cells().len(), cells);
         }
     }

@@ -13,6 +13,7 @@ use unblend::spatial::{KNOBS, Knob, Method, Preset, Settings, SettingsError};
 
 use crate::evaluation_options::EvaluationOptions;
 use crate::figures::MapOptions;
+use crate::potency::{Potency, Training};
 use crate::prepare_options::Prepare;
 
 /// Find out which cells make up a tissue.
@@ -34,6 +35,10 @@ pub enum Command {
     Spatial(Box<Spatial>),
     /// Turn raw tumour cells into a labelled reference, cancer stem cells included
     Prepare(Box<Prepare>),
+    /// Call each cell pluripotent, multipotent, unipotent, differentiated or uncertain
+    Potency(Box<Potency>),
+    /// Train a potency model on labelled studies, and test it on each of them held out
+    PotencyTrain(Box<Training>),
 }
 
 #[derive(Args)]

@@ -5,8 +5,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 use unblend::data::text;
 use unblend::jobs::{
-    self, Atlas, DEFAULT_OPACITY, Download, GeneLevels, Host, JobError, Look, MapResult, PrepareRequest, PrepareResult,
-    QualityPlots, Session, SpatialRequest, Subject, Survey,
+    self, Atlas, DEFAULT_OPACITY, Download, GeneLevels, Host, JobError, Look, MapResult, PotencyResult, PrepareRequest,
+    PrepareResult, QualityPlots, Session, SpatialRequest, Subject, Survey,
 };
 use unblend::plot::map::Figure;
 use unblend::plot::{self, Format, Ramp, RasteriseError};
@@ -82,7 +82,28 @@ impl FigureOptions {
         }
         let own = cell_genes(&result.figure_genes(), session, &result.request, host).await?;
         let quality = QualityPlots::new(survey.measures.clone()).figure(&result.request.settings, false);
-        let figures = [vec![quality], result.figures(&own), result.figures_of_genes(asked)].concat();
+        self.draw([vec![quality], result.figures(&own), result.figures_of_genes(asked)].concat())
+    }
+
+    pub fn are_wanted(&self) -> bool {
+        !self.figures.is_empty()
+    }
+
+    pub async fn draw_potency(
+        &self,
+        session: &mut Session,
+        result: &PotencyResult,
+        host: &impl Host,
+    ) -> Outcome<Vec<Download>> {
+        if self.figures.is_empty() {
+            return Ok(Vec::new());
+        }
+        let values = session.potency_genes(&result.request.setup, &self.figure_gene, host).await?;
+        let genes = self.figure_gene.iter().zip(values.chunks(result.cells.umap.len()));
+        self.draw(result.figures(genes.map(|(name, values)| GeneLevels { name: name.clone(), values: values.into() })))
+    }
+
+    fn draw(&self, figures: Vec<jobs::Figure>) -> Outcome<Vec<Download>> {
         let names = text::file_names(figures.iter().map(|figure| &figure.name));
         let draw = |(name, figure): (String, jobs::Figure)| self.files(&format!("figures/{name}"), &figure.svg);
         let files: Result<Vec<_>, _> = names.into_par_iter().zip(figures).map(draw).collect();

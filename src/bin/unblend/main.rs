@@ -5,6 +5,7 @@ mod destination;
 mod evaluation_options;
 mod evaluations;
 mod figures;
+mod potency;
 mod prepare;
 mod prepare_options;
 mod regions;
@@ -20,7 +21,7 @@ use arguments::{Arguments, Command, Inspect};
 use clap::Parser;
 use terminal::Terminal;
 use unblend::formats::{self, Answers, InputFile};
-use unblend::jobs::{Input, Session, Source, without_results};
+use unblend::jobs::{CellSetup, Input, Session, Source, without_prepared, without_results};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -31,6 +32,8 @@ fn main() -> ExitCode {
         rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build_global()?;
         match command {
             Command::Inspect(arguments) => inspect(arguments, &terminal).await,
+            Command::Potency(arguments) => potency::potency(&arguments, &terminal).await,
+            Command::PotencyTrain(arguments) => potency::train(&arguments, &terminal).await,
             Command::Prepare(arguments) => prepare::prepare(&arguments, &terminal).await,
             Command::Spatial(arguments) => spatial::spatial(&arguments, &terminal).await,
         }
@@ -50,6 +53,25 @@ fn one_file(path: &Path) -> Outcome<InputFile> {
         return Err(format!("{}: this is a folder, and one file is needed.", path.display()).into());
     }
     Ok(formats::files_at(path)?.remove(0))
+}
+
+/// Its place among the session's files.
+fn add_file(path: Option<&Path>, session: &mut Session) -> Outcome<Option<usize>> {
+    Ok(path.map(one_file).transpose()?.map(|file| session.add_files([file])[0]))
+}
+
+/// The samples among some files and folders, with the columns that the page would propose.
+async fn add_samples(
+    paths: &[PathBuf],
+    answers: &Answers,
+    session: &mut Session,
+    terminal: &Terminal,
+) -> Outcome<CellSetup> {
+    let files = paths.iter().map(|path| formats::files_at(path)).collect::<Result<Vec<_>, _>>()?;
+    let files = without_prepared(files.into_iter().flatten().map(|file| terminal.watch(file)).collect());
+    let (mut setup, places) = (CellSetup::default(), session.add_files(files));
+    let problems = session.add_cells(&mut setup, &places, answers, terminal).await?;
+    if problems.is_empty() { Ok(setup) } else { Err(problems.join("\n").into()) }
 }
 
 fn input(session: &mut Session, files: Vec<InputFile>, answers: &Answers) -> Input {

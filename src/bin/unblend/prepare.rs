@@ -1,16 +1,15 @@
 //! `unblend prepare`: from raw cells to a labelled reference.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use unblend::data::text;
-use unblend::formats;
-use unblend::jobs::{CellSetup, PrepareRequest, PrepareResult, Session, Workflow, without_prepared};
+use unblend::jobs::{CellSetup, PrepareRequest, PrepareResult, Session, Workflow};
 use unblend::prepare::Treatment;
 
 use crate::destination::Destination;
 use crate::prepare_options::Prepare;
 use crate::terminal::{self, Terminal};
-use crate::{Outcome, one_file};
+use crate::{Outcome, add_file, add_samples};
 
 pub async fn prepare(arguments: &Prepare, terminal: &Terminal) -> Outcome {
     let (settings, edits, mut session) = (arguments.settings()?, arguments.edits()?, Session::default());
@@ -40,14 +39,7 @@ pub async fn prepare(arguments: &Prepare, terminal: &Terminal) -> Outcome {
 }
 
 async fn setup(arguments: &Prepare, session: &mut Session, terminal: &Terminal) -> Outcome<CellSetup> {
-    let files = arguments.paths.iter().map(|path| formats::files_at(path)).collect::<Result<Vec<_>, _>>()?;
-    let files = without_prepared(files.into_iter().flatten().map(|file| terminal.watch(file)).collect());
-    let (mut setup, places) = (CellSetup::default(), session.add_files(files));
-    let problems = session.add_cells(&mut setup, &places, &arguments.answers.0, terminal).await?;
-    if !problems.is_empty() {
-        return Err(problems.join("\n").into());
-    }
-
+    let setup = add_samples(&arguments.paths, &arguments.answers.0, session, terminal).await?;
     let is_one_sample = setup.samples.len() == 1;
     if let Some(likely) =
         setup.batch.as_ref().filter(|_| is_one_sample && arguments.batch.is_none() && !arguments.no_batch)
@@ -55,16 +47,14 @@ async fn setup(arguments: &Prepare, session: &mut Session, terminal: &Terminal) 
         terminal
             .say(&format!("No batches are aligned. To align the groups of \"{likely}\", give that column to --batch."));
     }
-    let mut add = |path: &Option<PathBuf>| -> Outcome<_> {
-        Ok(path.as_deref().map(one_file).transpose()?.map(|file| session.add_files([file])[0]))
-    };
     Ok(CellSetup {
         batch: arguments.batch.clone().or(setup.batch.filter(|_| !is_one_sample && !arguments.no_batch)),
         lane: arguments.lane.clone(),
         label: arguments.label.clone(),
         treatments: arguments.treatments().collect(),
-        marker_file: add(&arguments.marker_lists)?,
-        stem_file: add(&arguments.stem_markers)?,
+        marker_file: add_file(arguments.marker_lists.as_deref(), session)?,
+        stem_file: add_file(arguments.stem_markers.as_deref(), session)?,
+        model_file: add_file(arguments.potency_model.as_deref(), session)?,
         samples: setup.samples,
     })
 }
@@ -78,14 +68,14 @@ fn findings(result: &PrepareResult) -> String {
         (doublets, "as doublets"),
     ];
     let dropped = dropped.into_iter().filter(|(cells, _)| *cells > 0);
-    let kept = format!("Kept {} of {}.", text::number(result.umap.len()), text::count(tally.cells(), "cell"));
+    let kept = format!("Kept {} of {}.", text::number(result.cells.umap.len()), text::count(tally.cells(), "cell"));
     let dropped = dropped.map(|(cells, why)| format!("{:>9}  dropped {why}", text::number(cells)));
 
     let clusters = result.clusters.iter().map(|cluster| {
         let (cells, markers) = (text::number(cluster.cells), cluster.markers.iter().take(5).cloned());
         format!("{cells:>9}  {}: {} ({})", cluster.number, cluster.proposed_name, Vec::from_iter(markers).join(", "))
     });
-    let types = result.grouping(PrepareResult::CELL_TYPE).into_iter().flat_map(|types| {
+    let types = result.cells.grouping(PrepareResult::CELL_TYPE).into_iter().flat_map(|types| {
         let size = |code: u16| types.codes.iter().filter(|&&own| own == code).count();
         (0..).zip(&types.labels).map(move |(code, name)| format!("{:>9}  {name}", text::number(size(code))))
     });

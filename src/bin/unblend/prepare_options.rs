@@ -57,6 +57,9 @@ pub struct Prepare {
     /// Seek them with your own markers
     #[arg(long, value_name = "FILE", conflicts_with = "cancer", help_heading = LABELS)]
     pub stem_markers: Option<PathBuf>,
+    /// A model from potency-train, to give the stem cells their states [default: the bundled one]
+    #[arg(long, value_name = "FILE", help_heading = LABELS)]
+    pub potency_model: Option<PathBuf>,
 
     /// Go on even if the thresholds drop most cells
     #[arg(long, help_heading = SETTINGS)]

@@ -104,6 +104,16 @@ pub fn report(report: &Report) -> String {
     with_details(report.title.clone(), [&report.finding, &report.reading].into_iter().chain(&report.notes).cloned())
 }
 
+/// The first column is set to the left, and the rest to the right.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let field = |(column, text): (usize, &String)| match column {
+        0 => format!("{text:<0$}", width(0)),
+        _ => format!("{text:>0$}", width(column) + 2),
+    };
+    Vec::from_iter(rows.iter().map(|row| String::from_iter(row.iter().enumerate().map(field)))).join("\n")
+}
+
 pub fn summary(summary: &Summary, role: Option<Role>) -> String {
     let prefix = role.map(|role| format!("The {}: ", role.key())).unwrap_or_default();
     let heading = format!("{prefix}{}", summary.name);

@@ -102,6 +102,10 @@ impl GeneTable {
         all.filter(|(name, _)| !current.contains_key(*name)).filter_map(|(name, gene)| Some((name.as_str(), (*gene)?)))
     }
 
+    pub fn human_symbols(&self) -> impl Iterator<Item = &str> {
+        self.names[Species::Human as usize].current.values().flatten().map(|&gene| &*self.genes[gene].symbol)
+    }
+
     /// The human genes on autosomes that have a mouse ortholog, which nearly all code for proteins.
     pub fn conserved_symbols(&self) -> impl Iterator<Item = &str> {
         let is_kept = |&(place, gene): &(usize, &Gene)| gene.ortholog > Some(place) && gene.locus.is_some();

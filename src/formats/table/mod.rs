@@ -3,6 +3,7 @@
 pub(super) mod counts;
 mod layout;
 pub(super) mod marker_sets;
+pub(super) mod network;
 mod numbers;
 mod parquet;
 pub(super) mod regions;

@@ -13,7 +13,6 @@ use super::{Host, JobError, MapResult, Report, Session, Setup, SpatialRequest};
 use crate::data::packed;
 use crate::data::{Fractions, Monitor, Region, Stage};
 use crate::evaluate::{Expectation, Regions, Sweep};
-use crate::plot::charts::mark_as_simulated;
 pub use full_reference::FullReference;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,7 +84,9 @@ impl Session {
                 self.sweep(&start, &map, &sweep, expected, &monitor).await?
             }
         };
-        report.figures.iter_mut().filter(|_| is_simulated).for_each(|figure| mark_as_simulated(&mut figure.svg));
+        if is_simulated {
+            report.mark_as_simulated();
+        }
         report.notes.extend(monitor.notes.take());
         self.held.release_large_slide();
         self.held.release_large_reference();

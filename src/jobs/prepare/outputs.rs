@@ -7,9 +7,9 @@ use super::{PrepareRequest, reference, summary};
 use crate::data::{Monitor, Stage};
 use crate::formats::csv_output::{CsvOutput, number};
 use crate::jobs::download::PREPARED_REFERENCE;
-use crate::jobs::outputs::describe_input;
 use crate::jobs::reporter::Reporter;
 use crate::jobs::{Download, Host, JobError, Session, Workflow};
+use crate::potency::{State, UNCERTAIN};
 use crate::prepare::{Dropped, Prepared, UNKNOWN};
 
 impl Session {
@@ -21,11 +21,7 @@ impl Session {
     ) -> Result<Vec<Download>, JobError> {
         let monitor = &Reporter::new(host);
         let (run, prepared) = &self.run_steps(request, monitor).await?;
-        let mut samples = Vec::new();
-        for sample in &run.plan.pool.samples {
-            samples
-                .push(describe_input(&sample.dataset, &self.checksums(&sample.input, &sample.dataset, monitor).await?));
-        }
+        let samples = self.record_samples(&run.plan.pool, monitor).await?;
         monitor.advance(Stage::Writing, 0.0).await?;
         let mut files = vec![
             Download::new("cells.csv", cells_csv(run, prepared)),
@@ -40,9 +36,6 @@ impl Session {
         let (setup, stem) = (&request.setup, summary::stem_report(run, prepared));
         let given = run.plan.given.iter().flat_map(|(labels, treatments)| labels.names().iter().zip(treatments));
         let record = json!({
-            "program": "unblend",
-            "version": env!("CARGO_PKG_VERSION"),
-            "workflow": Workflow::Prepare.key(),
             "seed": request.settings.seed,
             "settings": request.settings,
             "samples": samples,
@@ -51,6 +44,7 @@ impl Session {
             "label": setup.label,
             "given_labels": serde_json::Map::from_iter(given.map(|(label, treatment)| (label.clone(), json!(treatment)))),
             "marker_file": file_name(setup.marker_file),
+            "model_file": file_name(setup.model_file),
             "quality": run.plan.pool.measures.tally(&request.settings),
             "doublets": prepared.filtered.lanes,
             "edits": prepared.edits,
@@ -58,12 +52,12 @@ impl Session {
             "stem_cells": { "markers": stem.source, "finding": stem.finding, "clusters": stem.clusters },
             "notes": ([summary::notes(run, prepared), monitor.notes.take()].concat()),
         });
-        files.push(Download::new("run.json", format!("{record:#}\n")));
+        files.push(Workflow::Prepare.record(record));
         Ok(files)
     }
 }
 
-const CELL_COLUMNS: [&str; 17] = [
+const CELL_COLUMNS: [&str; 19] = [
     "cell",
     "kept",
     "doublet_score",
@@ -73,6 +67,8 @@ const CELL_COLUMNS: [&str; 17] = [
     "csc",
     "malignant",
     "malignant_cluster",
+    "potency",
+    "potency_score",
     "copy_number_score",
     "umap_1",
     "umap_2",
@@ -86,12 +82,11 @@ const CELL_COLUMNS: [&str; 17] = [
 /// Every cell of the input, in the files' order.
 fn cells_csv(run: &Run, prepared: &Prepared) -> Vec<u8> {
     let (pool, filtered) = (&run.plan.pool, &prepared.filtered);
-    let mut row_of = vec![None; pool.names.len()];
-    (0..pool.counts.cells()).for_each(|row| row_of[pool.counts.origin(row)] = Some(row));
+    let potency = prepared.potency();
     let (is_stem, stem_scores) = (prepared.stem_flags(), prepared.stem_scores());
     let stem_clusters = prepared.among_malignant(|found| &found.clusters);
     let mut csv = CsvOutput::new(CELL_COLUMNS);
-    for (name, row) in pool.names.iter().zip(row_of) {
+    for (name, row) in pool.names.iter().zip(pool.rows()) {
         let cell = row.and_then(|row| filtered.kept.binary_search(&row).ok());
         let of_row = |values: &[f32]| row.map(|row| number(values[row])).unwrap_or_default();
         let of_cell = |text: &dyn Fn(usize) -> String| cell.map(text).unwrap_or_default();
@@ -106,6 +101,8 @@ fn cells_csv(run: &Run, prepared: &Prepared) -> Vec<u8> {
             flag(&is_stem),
             flag(&prepared.malignant),
             of_cell(&|cell| stem_clusters[cell].map(|cluster| cluster.to_string()).unwrap_or_default()),
+            of_cell(&|cell| potency[cell].map_or("", |own| own.chances.call().map_or(UNCERTAIN, State::key)).into()),
+            of_cell(&|cell| number(potency[cell].map_or(f32::NAN, |own| own.chances.score()))),
             of_cell(&|cell| number(prepared.proposed.copy_number.as_ref().map_or(f32::NAN, |scores| scores[cell]))),
             of_cell(&|cell| number(prepared.umap[cell][0])),
             of_cell(&|cell| number(prepared.umap[cell][1])),

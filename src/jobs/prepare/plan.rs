@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::CellSetup;
-use super::pool::Pool;
 use crate::data::{Labels, MarkerSet, text};
 use crate::formats::{self, LabelColumn};
-use crate::jobs::{JobError, Session};
+use crate::jobs::cells::Pool;
+use crate::jobs::{CellSetup, JobError, Session};
 use crate::prepare::Treatment;
 
 /// Shorter runs of A, C, G, T and N in a name are taken for words.
@@ -96,10 +95,7 @@ impl CellSetup {
 impl Session {
     pub(super) fn plan_cells(&self, pool: Rc<Pool>, setup: &CellSetup) -> Result<CellPlan, JobError> {
         let mut notes = pool.notes.clone();
-        let batches = match &setup.batch {
-            Some(name) => batches(&pool, name, &mut notes)?,
-            None => vec![0; pool.counts.cells()],
-        };
+        let batches = pool.batches(setup.batch.as_deref(), &mut notes)?;
         let given = setup.label.as_deref().map(|name| pool.column(name)).transpose()?;
         if let Some(stranger) =
             setup.treatments.keys().find(|label| given.is_none_or(|all| !all.names().contains(label)))
@@ -138,14 +134,4 @@ impl Session {
         });
         Ok(CellPlan { lanes: pool.lanes(setup)?, pool, batches, given, marker_lists, stem_markers, notes })
     }
-}
-
-fn batches(pool: &Pool, name: &str, notes: &mut Vec<String>) -> Result<Vec<u16>, JobError> {
-    let labels = pool.column(name)?;
-    let codes = Vec::from_iter((0..pool.counts.cells()).map(|row| labels.code(pool.counts.origin(row))));
-    match codes.iter().filter(|code| code.is_none()).count() {
-        0 => {}
-        none => notes.push(format!("{} without a batch count as one more batch.", text::count(none, "cell"))),
-    }
-    Ok(codes.into_iter().map(|code| code.unwrap_or(labels.names().len()) as u16).collect())
 }

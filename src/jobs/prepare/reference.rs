@@ -5,6 +5,7 @@ use ndarray::{Array2, Axis};
 use super::run::Run;
 use crate::data::{Labels, Monitor, limits, text};
 use crate::formats::{Annotations, CellsOutput, ObsColumn};
+use crate::potency::{State, UNCERTAIN};
 use crate::prepare::Prepared;
 
 /// Writing holds each count twice, at eight bytes, beside the cells in memory.
@@ -34,6 +35,8 @@ pub(super) fn write(run: &Run, prepared: &Prepared, monitor: &impl Monitor) -> V
         Labels::collect(texts.iter().map(Option::as_deref)).map(ObsColumn::Labels)
     };
     let (stem_scores, stem_clusters) = (prepared.stem_scores(), prepared.among_malignant(|found| &found.clusters));
+    let potency = prepared.potency();
+    let state = |&cell: &usize| Some(potency[cell]?.chances.call().map_or(UNCERTAIN, State::key));
     let own = [
         ("cell_type", Labels::collect(cells.iter().map(|&cell| prepared.cell_type(cell))).map(ObsColumn::Labels)),
         ("cluster", numbered(&|cell| Some(prepared.clusters[cell]))),
@@ -41,6 +44,8 @@ pub(super) fn write(run: &Run, prepared: &Prepared, monitor: &impl Monitor) -> V
         ("malignant_cluster", numbered(&|cell| stem_clusters[cell])),
         ("csc", flags(&prepared.stem_flags())),
         ("stem_score", numbers(&|cell| stem_scores[cell])),
+        ("potency", Labels::collect(cells.iter().map(state)).map(ObsColumn::Labels)),
+        ("potency_score", numbers(&|cell| potency[cell].map_or(f32::NAN, |own| own.chances.score()))),
         ("copy_number_score", prepared.proposed.copy_number.as_ref().and_then(|scores| numbers(&|cell| scores[cell]))),
         ("doublet_score", numbers(&|cell| prepared.filtered.doublet_scores[kept[cell]])),
         ("n_genes", numbers(&|cell| pool.measures.genes[kept[cell]])),

@@ -1,13 +1,33 @@
-//! What the page is told before and after a run of Prepare.
+//! A request of Prepare, and what the page is told before and after its run.
 
 use serde::{Deserialize, Serialize};
 
-use super::PrepareRequest;
-use crate::data::{Stage, packed};
-use crate::jobs::{Column, Summary};
+use crate::data::Stage;
+use crate::jobs::cells::PATIENTS;
+use crate::jobs::{BackendChoice, CellSetup, CellView, Column, Grouping, HasCells, Source, Summary};
 use crate::prepare::{
-    ClusterSummary, Fingerprint, Grouping, LaneDoublets, Malignancy, Measures, Score, StemReport, Tally, Treatment,
+    ClusterSummary, Edits, Example, Fingerprint, LaneDoublets, Malignancy, Measures, Settings, StemReport, Tally,
+    Treatment,
 };
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PrepareRequest {
+    pub setup: CellSetup,
+    pub settings: Settings,
+    pub edits: Edits,
+    pub backend: BackendChoice,
+}
+
+impl PrepareRequest {
+    pub fn example() -> Self {
+        let samples = vec![Source::ExampleCells.into()];
+        Self {
+            setup: CellSetup { samples, batch: Some(PATIENTS.into()), ..CellSetup::default() },
+            settings: Settings { cancer: Some(Example::CANCER.into()), ..Settings::default() },
+            ..Self::default()
+        }
+    }
+}
 
 /// What was read, before any threshold.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,30 +43,25 @@ pub struct Survey {
     pub marker_lists: Vec<(String, usize)>,
     /// How many of the user's stem markers the cells have.
     pub stem_markers: Option<usize>,
+    /// A few facts about the user's potency model.
+    pub model: Vec<String>,
     pub notes: Vec<String>,
     /// Why no run can start, such as a choice that is still open.
     pub obstacle: Option<String>,
 }
 
-/// Lists by cell hold the kept cells, all in one order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PrepareResult {
     pub request: PrepareRequest,
     pub tally: Tally,
     /// Empty if doublets were not sought.
     pub lanes: Vec<LaneDoublets>,
-    /// Their names, each followed by a line break.
-    pub cells: String,
-    #[serde(with = "packed")]
-    pub umap: Vec<[f32; 2]>,
-    /// [`Self::CELL_TYPE`] and [`Self::CLUSTER`] first. The file's own columns come last.
-    pub groupings: Vec<Grouping>,
-    pub scores: Vec<Score>,
+    /// Those that were kept. [`Self::CELL_TYPE`] and [`Self::CLUSTER`] are their first groupings.
+    pub cells: CellView,
     pub clustering: Fingerprint,
     pub clusters: Vec<ClusterSummary>,
     pub malignancy: Malignancy,
     pub stem: StemReport,
-    pub genes: Vec<String>,
     /// The steps that ran for this request, with their seconds. The others' results were at hand.
     pub ran: Vec<(Stage, f32)>,
     pub notes: Vec<String>,
@@ -55,16 +70,14 @@ pub struct PrepareResult {
 impl PrepareResult {
     pub const CELL_TYPE: &str = "Cell type";
     /// Its labels are the clusters' numbers.
-    pub const CLUSTER: &str = "Cluster";
+    pub const CLUSTER: &str = Grouping::CLUSTER;
     /// Its labels are the numbers of the clusters among the malignant cells.
     pub const STEM_CLUSTER: &str = "Malignant cluster";
     pub const STEM_SCORE: &str = "Stem score";
+}
 
-    pub fn grouping(&self, title: &str) -> Option<&Grouping> {
-        self.groupings.iter().find(|grouping| grouping.title == title)
-    }
-
-    pub fn score(&self, title: &str) -> Option<&Score> {
-        self.scores.iter().find(|score| score.title == title)
+impl HasCells for PrepareResult {
+    fn cells(&self) -> &CellView {
+        &self.cells
     }
 }

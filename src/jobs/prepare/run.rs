@@ -3,30 +3,23 @@
 use std::rc::Rc;
 
 use super::plan::CellPlan;
-use super::pool::Pool;
 use super::{PrepareRequest, PrepareResult, summary};
 use crate::compute::Device;
-use crate::data::{Monitor, Stage, genes, text};
-use crate::jobs::held::MOST_KEPT_ENTRIES;
+use crate::data::{Monitor, text};
 use crate::jobs::reporter::Reporter;
 use crate::jobs::spatial::open_device;
 use crate::jobs::{BackendChoice, Host, JobError, Session};
+use crate::potency::Model;
 use crate::prepare::{CANCERS, Cancer, Inputs, Pipeline, PrepareError, Prepared, Treatment};
 
 /// What a session keeps between the requests of Prepare.
 #[derive(Default)]
 pub(in crate::jobs) struct Preparing {
-    pub(super) pool: Option<Rc<Pool>>,
     pipeline: Pipeline,
     device: Option<(BackendChoice, Device)>,
 }
 
 impl Preparing {
-    /// Makes way for another workflow. The steps' results are small, and stay.
-    pub fn release_large_counts(&mut self) {
-        self.pool.take_if(|pool| pool.counts.entries() > MOST_KEPT_ENTRIES);
-    }
-
     async fn engine(&mut self, backend: BackendChoice, monitor: &impl Monitor) -> (&mut Pipeline, &mut Device) {
         let device = match self.device.take().filter(|(held, _)| *held == backend) {
             Some(held) => held,
@@ -42,6 +35,8 @@ pub(super) struct Run<'a> {
     pub plan: CellPlan,
     /// Where the stem markers are from, and their places among the genes.
     pub stem_markers: Option<(String, Vec<usize>)>,
+    /// Loaded if there are stem markers.
+    model: Option<Rc<Model>>,
 }
 
 fn cancer(key: &str) -> Result<&'static Cancer, JobError> {
@@ -70,6 +65,7 @@ impl Run<'_> {
             given,
             marker_lists: plan.marker_lists.as_deref(),
             stem_markers: self.stem_markers.as_ref().map(|(_, genes)| &genes[..]),
+            potency: self.model.as_deref().map(|model| (model, self.request.setup.model_file)),
             settings,
             edits,
         }
@@ -85,7 +81,10 @@ impl Session {
         let own = plan.stem_markers.as_ref().map(|(file, genes)| (file.clone(), plan.pool.find_genes(genes)));
         let bundled =
             |cancer: &Cancer| (format!("{}: {}", cancer.title, cancer.source), plan.pool.find_genes(cancer.genes()));
-        Ok(Run { request, stem_markers: own.or_else(|| cancer.map(bundled)), plan })
+        let stem_markers = own.or_else(|| cancer.map(bundled));
+        let model =
+            if stem_markers.is_some() { Some(self.potency_model(request.setup.model_file, host).await?) } else { None };
+        Ok(Run { request, stem_markers, model, plan })
     }
 
     pub(super) async fn run_steps<'a>(
@@ -114,14 +113,6 @@ impl Session {
         let (run, monitor) = (self.start(request, host).await?, &Reporter::new(host));
         let (pipeline, device) = self.preparing.engine(request.backend, monitor).await;
         let kept = pipeline.filter(&run.inputs(None), device, monitor).await?.kept;
-        let (pool, mut values) = (&run.plan.pool, Vec::new());
-        let counts = pool.counts.select(kept);
-        for (index, name) in names.iter().enumerate() {
-            monitor.advance(Stage::ReadingCells, index as f32 / names.len() as f32).await?;
-            let listed = counts.genes().binary_search_by_key(&genes::key(name), |listed| genes::key(listed)).ok();
-            let missing = || JobError::Setup(format!("The cells have no gene called \"{}\".", text::excerpt(name)));
-            values.extend(counts.logged_gene(listed.or_else(|| pool.genes.find(name)).ok_or_else(missing)?));
-        }
-        Ok(values)
+        run.plan.pool.logged_genes(&run.plan.pool.counts.select(kept), names, monitor).await
     }
 }

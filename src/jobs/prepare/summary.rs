@@ -6,9 +6,9 @@ use super::PrepareResult;
 use super::run::Run;
 use crate::data::genes::is_ribosomal;
 use crate::data::text;
-use crate::prepare::{
-    ClusterSummary, DOUBLETS_NEED, Grouping, Prepared, Score, Stem, StemCluster, StemReport, UNKNOWN, tally,
-};
+use crate::jobs::{CellView, Grouping};
+use crate::potency::{State, UNCERTAIN};
+use crate::prepare::{ClusterSummary, DOUBLETS_NEED, Prepared, Stem, StemCluster, StemReport, UNKNOWN, tally};
 use crate::stats;
 
 const MARKERS_SHOWN: usize = 10;
@@ -16,82 +16,44 @@ const MARKERS_SHOWN: usize = 10;
 const LARGEST_LANE: usize = 25_000;
 
 pub(super) fn of(run: &Run, prepared: &Prepared) -> PrepareResult {
-    let (pool, kept) = (&run.plan.pool, &prepared.filtered.kept);
-    let name = |&row: &usize| pool.names[pool.counts.origin(row)].replace('\n', " ") + "\n";
     PrepareResult {
         request: run.request.clone(),
-        tally: pool.measures.tally(&run.request.settings),
+        tally: run.plan.pool.measures.tally(&run.request.settings),
         lanes: prepared.filtered.lanes.clone(),
-        cells: kept.iter().map(name).collect(),
-        umap: prepared.umap.to_vec(),
-        groupings: groupings(run, prepared),
-        scores: scores(run, prepared),
+        cells: cells(run, prepared),
         clustering: prepared.clustering,
         clusters: clusters(run, prepared),
         malignancy: prepared.proposed.malignancy.clone(),
         stem: stem_report(run, prepared),
-        genes: pool.counts.genes().to_vec(),
         ran: prepared.ran.clone(),
         notes: notes(run, prepared),
     }
 }
 
-/// Numbers within labels are sorted by value. `None` if no cell has a label.
-fn grouping<'a>(title: &str, values: impl Iterator<Item = Option<&'a str>> + Clone) -> Option<Grouping> {
-    let present = Vec::from_iter(BTreeSet::from_iter(values.clone().flatten()));
-    let mut order = Vec::from_iter(0..present.len());
-    order.sort_by_cached_key(|&place| text::natural_order(present[place]));
-    let mut code_at = vec![0; present.len()];
-    (0..).zip(&order).for_each(|(code, &place)| code_at[place] = code);
-    let code = |value: Option<&str>| {
-        value.map_or(Grouping::NONE, |value| code_at[present.partition_point(|&other| other < value)])
-    };
-    let labels = order.iter().map(|&place| present[place].to_owned()).collect();
-    (!present.is_empty()).then(|| Grouping { title: title.into(), labels, codes: values.map(code).collect() })
-}
-
-fn numbered(title: &str, numbers: &[Option<u16>]) -> Option<Grouping> {
-    let texts = Vec::from_iter((0..=*numbers.iter().flatten().max()?).map(|number| number.to_string()));
-    grouping(title, numbers.iter().map(|number| Some(texts[usize::from((*number)?)].as_str())))
-}
-
-fn groupings(run: &Run, prepared: &Prepared) -> Vec<Grouping> {
-    let (pool, kept) = (&run.plan.pool, &prepared.filtered.kept);
+fn cells(run: &Run, prepared: &Prepared) -> CellView {
+    let (pool, filtered, potency) = (&run.plan.pool, &prepared.filtered, prepared.potency());
+    let types = (0..filtered.kept.len()).map(|cell| Some(prepared.cell_type(cell).unwrap_or(UNKNOWN)));
     let malignant = prepared.malignant.iter().map(|&is| Some(if is { "malignant" } else { "not malignant" }));
-    let lanes = kept.iter().map(|&row| run.plan.lanes.name(row));
-    let own = [
-        grouping(
-            PrepareResult::CELL_TYPE,
-            (0..kept.len()).map(|cell| Some(prepared.cell_type(cell).unwrap_or(UNKNOWN))),
-        ),
-        numbered(PrepareResult::CLUSTER, &Vec::from_iter(prepared.clusters.iter().copied().map(Some))),
-        grouping("Malignancy", malignant).filter(|grouping| grouping.labels.len() > 1),
-        numbered(PrepareResult::STEM_CLUSTER, &prepared.among_malignant(|found| &found.clusters)),
-        grouping("Lane", lanes).filter(|_| prepared.filtered.lanes.len() > 1),
+    let groupings = [
+        Grouping::named(PrepareResult::CELL_TYPE, types).map(Grouping::with_places),
+        Grouping::numbered(PrepareResult::CLUSTER, prepared.clusters.iter().copied().map(Some)),
+        Grouping::named("Malignancy", malignant).filter(|grouping| grouping.labels.len() > 1),
+        Grouping::numbered(PrepareResult::STEM_CLUSTER, prepared.among_malignant(|found| &found.clusters).into_iter()),
+        Grouping::of_potency(potency.iter().copied()),
+        Grouping::named("Lane", filtered.kept.iter().map(|&row| run.plan.lanes.name(row)))
+            .filter(|_| filtered.lanes.len() > 1),
     ];
-    let mut groupings = Vec::from_iter(own.into_iter().flatten());
-    for column in &pool.columns {
-        let is_taken =
-            column.name == PrepareResult::STEM_CLUSTER || groupings.iter().any(|own| own.title == column.name);
-        let title = if is_taken { format!("{} (given)", column.name) } else { column.name.clone() };
-        groupings.extend(grouping(&title, kept.iter().map(|&row| column.labels.name(pool.counts.origin(row)))));
-    }
-    groupings
-}
-
-fn scores(run: &Run, prepared: &Prepared) -> Vec<Score> {
-    let (measures, filtered) = (&run.plan.pool.measures, &prepared.filtered);
     let of_kept = |values: &[f32]| Vec::from_iter(filtered.kept.iter().map(|&row| values[row]));
-    let all = [
+    let scores = [
         (PrepareResult::STEM_SCORE, prepared.stem_scores()),
+        ("Potency score", potency.iter().map(|cell| cell.map_or(f32::NAN, |own| own.chances.score())).collect()),
         ("Copy-number score", prepared.proposed.copy_number.clone().unwrap_or_default()),
         ("Doublet score", of_kept(&filtered.doublet_scores)),
-        ("Genes", of_kept(&measures.genes)),
-        ("Counts", of_kept(&measures.totals)),
-        ("Mitochondrial counts (%)", of_kept(&measures.mitochondrial)),
+        ("Genes", of_kept(&pool.measures.genes)),
+        ("Counts", of_kept(&pool.measures.totals)),
+        ("Mitochondrial counts (%)", of_kept(&pool.measures.mitochondrial)),
     ];
-    let known = all.into_iter().filter(|(_, values)| values.iter().any(|value| !value.is_nan()));
-    known.map(|(title, values)| Score { title: title.into(), values }).collect()
+    CellView::new(pool, &filtered.kept, prepared.umap.to_vec(), groupings, scores)
 }
 
 pub(super) fn clusters(run: &Run, prepared: &Prepared) -> Vec<ClusterSummary> {
@@ -118,7 +80,7 @@ pub(super) fn clusters(run: &Run, prepared: &Prepared) -> Vec<ClusterSummary> {
 
 pub(super) fn stem_report(run: &Run, prepared: &Prepared) -> StemReport {
     let source = run.stem_markers.as_ref().map(|(source, _)| source.clone()).unwrap_or_default();
-    let Some(Stem { found, clustering, called, .. }) = &prepared.stem else {
+    let Some(Stem { found, clustering, called, potency, .. }) = &prepared.stem else {
         let finding = match prepared.malignant.contains(&true) {
             true => "Stem cells were not sought, as no cancer or set of stem markers is chosen.",
             false => "Stem cells were not sought, as no cell is malignant.",
@@ -127,7 +89,12 @@ pub(super) fn stem_report(run: &Run, prepared: &Prepared) -> StemReport {
     };
     let cluster = |&number: &u16| {
         let own = || found.clusters.iter().zip(&found.scores).filter(move |(cluster, _)| **cluster == number);
+        let cells = found.clusters.iter().zip(potency.as_ref().as_deref().unwrap_or_default());
+        let states = cells
+            .filter(|(cluster, _)| **cluster == number)
+            .map(|(_, own)| own.chances.call().map_or(UNCERTAIN, State::key));
         StemCluster {
+            states: tally(states).into_iter().map(|(state, cells)| (state.into(), cells)).collect(),
             number,
             cells: own().count(),
             mean_score: stats::mean(own().map(|(_, &score)| f64::from(score))) as f32,
@@ -157,6 +124,8 @@ pub(super) fn notes(run: &Run, prepared: &Prepared) -> Vec<String> {
     notes.extend(lanes(&|cells| cells > LARGEST_LANE).map(|names| {
         format!("These hold more cells than one lane yields: {names}. If they are several, choose the column of lanes.")
     }));
+    let unjudged = prepared.stem.as_ref().and_then(|stem| stem.potency.as_ref().as_ref().err());
+    notes.extend(unjudged.map(|why| format!("The stem cells have no states. {why}")));
     let has_cluster_edits = run.request.edits.clusters.values().any(|edits| *edits != Default::default());
     if has_cluster_edits && prepared.edits == Default::default() {
         notes.push(

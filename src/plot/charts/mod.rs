@@ -15,7 +15,7 @@ mod sheet;
 mod strips;
 mod violins;
 
-pub use bars::stacked_bars;
+pub use bars::{Bars, stacked_bars};
 pub use boxes::box_plots;
 pub use curves::{Curve, roc_curves};
 pub use dots::dot_plot;

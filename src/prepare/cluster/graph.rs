@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 use super::Neighbours;
-use super::blocks::in_blocks;
 use crate::compute::{NonZero, SparseRows};
+use crate::data::blocks::in_blocks;
 use crate::data::{Cancelled, Monitor, Portion, Stage};
 
 /// A link whose Jaccard index is below one in so many is pruned.

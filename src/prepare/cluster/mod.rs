@@ -4,7 +4,6 @@
 //! [`umap`] and [`cluster_markers`]. Each takes any input of one cell or more, and gives the same result on any
 //! number of threads.
 
-mod blocks;
 mod graph;
 mod harmony;
 mod louvain;
@@ -13,12 +12,10 @@ mod neighbours;
 mod pca;
 mod umap;
 mod variable_genes;
-mod vectors;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
-pub(super) use blocks::in_blocks;
 pub use graph::{Graph, shared_neighbours};
 pub use harmony::harmony;
 pub use louvain::louvain;

@@ -4,7 +4,7 @@
 //! standardised by it, and capped at the square root of the number of cells so that one cell cannot make a gene
 //! variable. Genes are ranked by the variance of the result. The cost is two passes over the counts.
 
-use super::blocks::in_blocks;
+use crate::data::blocks::in_blocks;
 use crate::data::{Cancelled, Counts, Monitor, Portion, Stage};
 use crate::stats::loess;
 

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::Labelling;
-use super::lists::{LISTS, Lineage};
 use super::panel::{CLEAR, Panel, highest};
-use super::profile::{each, members, spaced};
+use super::profile::members;
 use super::scina::{Cell, Scina};
+use crate::data::blocks::{each, spaced};
+use crate::data::cell_types::{LISTS, Lineage};
 use crate::data::{Cancelled, Entry, Monitor, Portion, Stage};
 
 /// A cell misses many of the genes that it expresses, so its nearest neighbours join it until they have detected this

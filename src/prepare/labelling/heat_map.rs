@@ -2,7 +2,8 @@
 
 use super::Labelling;
 use super::changes::Genome;
-use super::profile::{each, mean_profile, members, spaced};
+use super::profile::{mean_profile, members};
+use crate::data::blocks::{each, spaced};
 use crate::data::{Cancelled, Monitor, Portion};
 use crate::prepare::CopyNumberMap;
 use crate::stats::median;

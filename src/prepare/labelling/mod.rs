@@ -5,7 +5,6 @@ mod changes;
 mod copy_number;
 mod given;
 mod heat_map;
-mod lists;
 mod panel;
 pub(super) mod profile;
 mod scina;
@@ -15,7 +14,6 @@ use std::sync::Arc;
 
 use cell_types::{Typed, cell_types};
 use given::Meaning;
-pub(super) use lists::{is_marker, markers_of};
 use panel::Panel;
 use profile::members;
 

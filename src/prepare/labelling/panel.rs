@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use super::given::Meaning;
-use super::lists::{LISTS, Lineage};
-use super::profile::spaced;
+use crate::data::blocks::spaced;
+use crate::data::cell_types::{LISTS, Lineage};
 use crate::data::genes::GeneIndex;
 use crate::data::{Counts, Entry, MarkerSet};
 

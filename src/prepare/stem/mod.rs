@@ -14,8 +14,8 @@ use proposal::{Proposal, propose};
 pub use ucell::ucell;
 
 use super::cluster::{Pca, harmony, louvain, nearest_neighbours, shared_neighbours, variable_genes};
-use super::labelling::profile::each;
 use crate::compute::{Device, Halt};
+use crate::data::blocks::each;
 use crate::data::{Counts, Monitor, Portion, Stage, text};
 
 const VARIABLE_GENES: usize = 2_000;

@@ -6,8 +6,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::data::blocks::{each, spaced};
 use crate::data::{Cancelled, Counts, Monitor, Portion};
-use crate::prepare::labelling::profile::{each, mean_profile, members, spaced};
+use crate::prepare::labelling::profile::{mean_profile, members};
 use crate::stats::{Roc, best_first, mean, mean_and_sd};
 
 pub(super) const FEWEST_CELLS: usize = 10;

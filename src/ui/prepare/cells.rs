@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::{State, Step};
 use crate::data::text;
 use crate::jobs::{CellSetup, Role};
-use crate::ui::fields::list_field;
+use crate::ui::fields::{column_options, list_field};
 use crate::ui::messages::{note_list, problems};
 use crate::ui::pickers::{FileButton, FileZone, Picks};
 use crate::ui::sample::{FORMATS, Sample};
@@ -92,18 +92,7 @@ pub fn column_field(
     (read, store): ColumnAccess,
 ) -> AnyView {
     let chosen = Memo::new(move |_| read(&state.setup.read()).clone());
-    let options = Memo::new(move |_| {
-        let mut options = vec![(None, none.to_owned())];
-        options.extend(state.survey.read().columns.iter().map(|column| {
-            (
-                Some(column.name.clone()),
-                format!("{} ({})", text::excerpt(&column.name), text::count(column.groups.len(), "group")),
-            )
-        }));
-        let lacking = chosen.get().filter(|name| options.iter().all(|option| option.0.as_ref() != Some(name)));
-        options.extend(lacking.map(|name| (Some(name.clone()), text::excerpt(&name))));
-        options
-    });
+    let options = Memo::new(move |_| column_options(none, &state.survey.read().columns, chosen.get()));
     let choose = move |column| state.edit_setup(|setup| store(setup, column));
     (move || list_field(title, help, options.get(), chosen.into(), choose)).into_any()
 }

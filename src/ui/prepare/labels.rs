@@ -7,10 +7,9 @@ use super::{State, Step};
 use crate::data::text;
 use crate::jobs::CellSetup;
 use crate::prepare::{CANCERS, Treatment};
-use crate::ui::dropped::Dropped;
 use crate::ui::fields::list_field;
+use crate::ui::file_card::FileCard;
 use crate::ui::messages::problems;
-use crate::ui::pickers::{FileButton, FileZone, Picks};
 
 const TREATMENTS: [(Treatment, &str); 3] =
     [(Treatment::Keep, "Keep"), (Treatment::Malignant, "Malignant"), (Treatment::Relabel, "Label anew")];
@@ -33,6 +32,7 @@ pub fn Labels() -> impl IntoView {
                 <div class="card">{label}</div>
                 <ImmuneMarkers/>
                 <StemMarkers/>
+                <PotencyModel/>
             </div>
             <Treatments/>
             {problems(move || state.survey.read().obstacle.clone().filter(|_| has_cells()))}
@@ -76,7 +76,7 @@ fn Treatments() -> impl IntoView {
 
 type FileAccess = (fn(&CellSetup) -> Option<usize>, fn(&mut CellSetup, Option<usize>));
 
-/// A card whose own choices give way to a file of the user's. `facts` tells what was found in that.
+/// For a file of the setup.
 #[component]
 fn MarkerCard(
     title: &'static str,
@@ -86,33 +86,22 @@ fn MarkerCard(
     children: ChildrenFn,
 ) -> impl IntoView {
     let (state, (read, store)) = (State::current(), access);
-    let file = Memo::new(move |_| read(&state.setup.read()));
-    let take = move |files: Dropped| {
-        if state.line.accepts(&files, state.is_locked()) {
-            state.edit_setup(|setup| store(setup, state.line.register(files).first().copied()));
-        }
-    };
-    let contents = move || {
-        match file.get() {
-        None => untrack(|| children()),
-        Some(place) => view! {
-            <div class="field"><span>{title}</span></div>
-            <p class="file-name">{state.line.file_name(place)}</p>
-            <ul class="facts">{move || facts.get().into_iter().map(|fact| view! { <li>{fact}</li> }).collect_view()}</ul>
-        }
-        .into_any(),
-    }
-    };
+    let (file, is_locked) =
+        (Signal::derive(move || read(&state.setup.read())), Signal::derive(move || state.is_locked()));
+    let choose = move |file| state.edit_setup(|setup| store(setup, file));
+    view! { <FileCard title button file choose is_locked facts children/> }
+}
+
+#[component]
+fn PotencyModel() -> impl IntoView {
+    let state = State::current();
+    let facts = Signal::derive(move || state.survey.read().model.clone());
+    let access: FileAccess = (|setup| setup.model_file, |setup, file| setup.model_file = file);
     view! {
-        <FileZone take class="card" label=title>
-            {contents}
-            <div class="buttons small">
-                <FileButton take title=button picks=Picks::OneFile/>
-                <Show when=move || file.get().is_some()>
-                    <button on:click=move |_| state.edit_setup(|setup| store(setup, None))>"Remove"</button>
-                </Show>
-            </div>
-        </FileZone>
+        <MarkerCard title="Potency model" button="Use your own model" access facts>
+            <div class="field"><span>"Potency model"</span></div>
+            <p class="hint">"The bundled model of Potency gives each stem cell its state, and each state becomes a type of the reference."</p>
+        </MarkerCard>
     }
 }
 

@@ -13,6 +13,7 @@ use leptos::prelude::*;
 
 use super::fields::number_field;
 use super::progress::FloatingProgress;
+use super::step::Step;
 use crate::prepare::{KNOBS, Knob};
 pub use state::State;
 
@@ -38,16 +39,4 @@ fn knob(name: &str) -> &'static Knob {
 
 fn knob_field(state: State, name: &str) -> AnyView {
     number_field(knob(name), state.settings, state.invalid).into_any()
-}
-
-/// A numbered step of the workflow.
-#[component]
-fn Step(number: u8, title: &'static str, children: Children) -> impl IntoView {
-    let id = format!("prepare-step-{number}");
-    view! {
-        <section aria-labelledby=id.clone()>
-            <h2><span class="step">{number}</span><span id=id.clone()>{title}</span></h2>
-            {children()}
-        </section>
-    }
 }

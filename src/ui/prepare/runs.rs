@@ -138,12 +138,4 @@ impl State {
         self.backend.set(result.request.backend);
         self.take_up(result.request.clone());
     }
-
-    /// Asks about the result that is the latest when the turn comes, since the engine keeps only that one's steps.
-    pub async fn consult(self, request: impl FnOnce(&CellAtlas) -> Option<Request>) -> Reply {
-        *self.consulting.write() += 1;
-        let reply = self.line.ask(|| request(&*self.atlas.get_untracked()?)).await;
-        *self.consulting.write() -= 1;
-        reply
-    }
 }

@@ -6,7 +6,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::runs::Run;
-use crate::jobs::{BackendChoice, CellAtlas, CellSetup, PrepareRequest, QualityPlots, Reply, Request, Survey};
+use crate::jobs::{
+    BackendChoice, CellAtlas, CellSetup, PrepareRequest, PrepareResult, QualityPlots, Reply, Request, Survey,
+};
 use crate::prepare::{Edits, Settings};
 use crate::ui::dropped::Dropped;
 use crate::ui::fields::Invalid;
@@ -30,12 +32,10 @@ pub struct State {
     pub backend: RwSignal<BackendChoice>,
     pub edits: RwSignal<Edits>,
     pub running: RwSignal<Option<Run>>,
-    /// Requests about a finished result that have no reply yet.
-    pub consulting: RwSignal<usize>,
     /// The latest run, if it gave no result, and how it ended.
     pub halted: RwSignal<Option<(PrepareRequest, Ending)>>,
     /// The latest result. It outlives the worker, and later runs that fail.
-    pub atlas: RwSignal<Option<Arc<CellAtlas>>>,
+    pub atlas: RwSignal<Option<Arc<CellAtlas<PrepareResult>>>>,
 }
 
 impl State {
@@ -52,7 +52,6 @@ impl State {
             backend: RwSignal::default(),
             edits: RwSignal::default(),
             running: RwSignal::default(),
-            consulting: RwSignal::default(),
             halted: RwSignal::default(),
             atlas: RwSignal::default(),
         }
@@ -63,7 +62,7 @@ impl State {
     }
 
     pub fn is_at_work(self) -> bool {
-        self.running.get().is_some() || self.pending.get() + self.consulting.get() > 0
+        self.running.get().is_some() || self.pending.get() + self.line.consulting.get() > 0
     }
 
     pub fn would_lose_work(self) -> bool {

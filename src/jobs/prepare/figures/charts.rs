@@ -2,12 +2,11 @@
 
 use super::chart;
 use crate::data::text;
+use crate::jobs::cells::EXPRESSION;
 use crate::jobs::{Figure, GeneLevels, PrepareResult};
+use crate::plot::Rgb;
 use crate::plot::charts::{self, Groups, MOST_TYPES, Peak};
-use crate::plot::{Rgb, palette};
-use crate::prepare::{Grouping, UNKNOWN};
 
-pub(super) const EXPRESSION: &str = "Expression: ln(1 + counts per 10,000)";
 /// With the score, they fill two rows of violins.
 const STEM_GENES: usize = 7;
 const CALLED: Rgb = [213, 94, 0];
@@ -28,12 +27,6 @@ impl GenePlot {
             Self::Dots => "Dot plot",
             Self::Violins => "Violin plots",
         }
-    }
-}
-
-impl Grouping {
-    pub fn groups(&self) -> Groups<'_> {
-        Groups { names: &self.labels, codes: &self.codes }
     }
 }
 
@@ -61,7 +54,7 @@ impl PrepareResult {
 
     /// `None` without genes, or without a grouping of that title.
     pub fn gene_figure(&self, plot: GenePlot, grouping: &str, genes: &[&GeneLevels]) -> Option<Figure> {
-        let grouping = self.grouping(grouping).filter(|_| !genes.is_empty())?;
+        let grouping = self.cells.grouping(grouping).filter(|_| !genes.is_empty())?;
         let (groups, mut title) = (grouping.groups(), format!("{} of genes: {}", plot.title(), grouping.title));
         if groups.names.len() > MOST_TYPES {
             title += &format!(", the first {MOST_TYPES} of {}", text::number(groups.names.len()));
@@ -71,20 +64,9 @@ impl PrepareResult {
                 charts::dot_plot(title, &groups, &columns(genes))
             }),
             GenePlot::Violins => chart("violin_plots", &title, self.is_simulated(), |title| {
-                charts::violin_plots(title, EXPRESSION, &groups, &self.colours(grouping), &columns(genes))
+                charts::violin_plots(title, EXPRESSION, &groups, &grouping.colours, &columns(genes))
             }),
         })
-    }
-
-    /// Of each group. A cluster's goes by its number, so that a merge changes no other's.
-    pub fn colours(&self, grouping: &Grouping) -> Vec<Rgb> {
-        let number =
-            |label: &String| label.parse::<u16>().ok().filter(|_| grouping.title == Self::CLUSTER).map(usize::from);
-        let places =
-            Vec::from_iter(grouping.labels.iter().enumerate().map(|(place, label)| number(label).unwrap_or(place)));
-        let colours = palette(places.iter().max().map_or(0, |last| last + 1));
-        let colour = |(place, label): (usize, &String)| if label == UNKNOWN { NOT_CALLED } else { colours[place] };
-        places.into_iter().zip(&grouping.labels).map(colour).collect()
     }
 
     /// `None` if no lane was tested.
@@ -107,7 +89,7 @@ impl PrepareResult {
 
     /// The score and these markers in each cluster of the malignant cells, if those were scored.
     pub fn stem_figure(&self, genes: &[&GeneLevels]) -> Option<Figure> {
-        let (grouping, score) = self.grouping(Self::STEM_CLUSTER).zip(self.score(Self::STEM_SCORE))?;
+        let (grouping, score) = self.cells.grouping(Self::STEM_CLUSTER).zip(self.cells.score(Self::STEM_SCORE))?;
         let is_called =
             |label: &String| self.stem.clusters.iter().any(|one| one.called && one.number.to_string() == *label);
         let row = |label: &String| match is_called(label) {

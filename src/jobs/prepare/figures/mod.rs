@@ -2,14 +2,14 @@
 
 mod charts;
 mod quality;
-mod umap;
+
+use std::sync::Arc;
 
 use super::PrepareResult;
-use crate::jobs::{Figure, GeneLevels};
+use crate::jobs::{CellAtlas, Colouring, Figure, GeneLevels, Grouping};
 use crate::plot::charts::mark_as_simulated;
 pub use charts::GenePlot;
 pub use quality::QualityPlots;
-pub use umap::{CellAtlas, CellLook, Colouring};
 
 fn chart(name: &str, title: &str, is_simulated: bool, draw: impl FnOnce(&str) -> String) -> Figure {
     let mut svg = draw(title);
@@ -21,7 +21,7 @@ fn chart(name: &str, title: &str, is_simulated: bool, draw: impl FnOnce(&str) ->
 
 impl PrepareResult {
     pub fn is_simulated(&self) -> bool {
-        self.request.setup.is_example()
+        self.cells.is_simulated
     }
 
     /// The genes that [`Self::figures`] draws.
@@ -38,13 +38,14 @@ impl PrepareResult {
         let named = |names: Vec<String>| {
             Vec::from_iter(names.iter().filter_map(|name| genes.iter().find(|gene| gene.name == *name)))
         };
-        let atlas = CellAtlas::new(self);
+        let atlas = CellAtlas::new(Arc::new(self.cells.clone()));
         let colourings = [
             ("umap_cell_type", Colouring::Groups(Self::CELL_TYPE.into())),
             ("umap_cluster", Colouring::Groups(Self::CLUSTER.into())),
+            ("umap_potency", Colouring::Groups(Grouping::POTENCY.into())),
             ("umap_stem_score", Colouring::Score(Self::STEM_SCORE.into())),
         ];
-        let umaps = colourings.into_iter().filter_map(|(name, colouring)| umap(&atlas, name, &colouring));
+        let umaps = colourings.into_iter().filter_map(|(name, colouring)| atlas.plain_figure(name, &colouring));
         let of_genes =
             GenePlot::BOTH.map(|plot| self.gene_figure(plot, Self::CLUSTER, &named(self.marker_genes(plot))));
         let findings = [self.doublet_figure(), self.copy_number_figure(), self.stem_figure(&named(self.stem_genes()))];
@@ -55,14 +56,9 @@ impl PrepareResult {
     pub fn figures_of_genes(&self, genes: Vec<GeneLevels>) -> Vec<Figure> {
         let plots = GenePlot::BOTH.map(|plot| self.gene_figure(plot, Self::CELL_TYPE, &Vec::from_iter(&genes)));
         let plots = plots.into_iter().flatten().map(|plot| Figure { name: format!("genes_{}", plot.name), ..plot });
-        let atlas = CellAtlas::new(self);
+        let atlas = CellAtlas::new(Arc::new(self.cells.clone()));
         let of_gene =
-            |gene: GeneLevels| umap(&atlas, &format!("umap_gene_{}", gene.name), &Colouring::Gene(gene.into()));
+            |gene: GeneLevels| atlas.plain_figure(&format!("umap_gene_{}", gene.name), &Colouring::Gene(gene.into()));
         plots.chain(genes.into_iter().filter_map(of_gene)).collect()
     }
-}
-
-fn umap(atlas: &CellAtlas<&PrepareResult>, name: &str, colouring: &Colouring) -> Option<Figure> {
-    let layers = [atlas.layer(colouring, &CellLook::default())?];
-    Some(Figure { name: name.into(), title: layers[0].title.clone(), svg: atlas.figure(&layers).svg() })
 }

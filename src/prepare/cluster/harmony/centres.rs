@@ -8,7 +8,7 @@ use rand::{Rng, RngExt};
 use super::directions;
 use crate::compute::{Backend, Halt, Transpose};
 use crate::data::{Monitor, Stage};
-use crate::prepare::cluster::vectors::{add_scaled, pick_rows, row, row_mut, squared_distance};
+use crate::stats::vectors::{add_scaled, pick_rows, row, row_mut, squared_distance};
 
 /// 200 for each centre. Harmony's own rounds then use every cell.
 const MOST_CELLS: usize = 20_000;

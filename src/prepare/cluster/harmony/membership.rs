@@ -8,7 +8,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use crate::prepare::cluster::vectors::{add_scaled, dot, row, row_mut};
+use crate::stats::vectors::{add_scaled, dot, row, row_mut};
 
 /// The width of a cluster, in squared distance between directions.
 const SIGMA: f32 = 0.1;

@@ -12,11 +12,11 @@ use std::ops::Range;
 
 use ndarray::{Array2, Array3, ArrayView2, Axis, s};
 
-use super::blocks::blocks;
-use super::vectors::{normalise, pick_rows, row_mut};
 use super::{Stream, generator};
 use crate::compute::{Backend, Device, Halt, Transpose, Work};
+use crate::data::blocks::blocks;
 use crate::data::{Monitor, Stage};
+use crate::stats::vectors::{normalise, pick_rows, row_mut};
 use membership::Membership;
 
 const MOST_ROUNDS: usize = 10;

@@ -5,9 +5,9 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use crate::compute::Nearest;
-use crate::prepare::cluster::blocks::blocks;
-use crate::prepare::cluster::vectors::{add_scaled, dot, mean_row, row, squared_distance};
+use crate::data::blocks::blocks;
 use crate::prepare::cluster::{Stream, generator};
+use crate::stats::vectors::{add_scaled, dot, mean_row, row, squared_distance};
 
 const GROUP: usize = Nearest::GROUP;
 /// Points from which the two centres of a split are learnt, and the rounds of 2-means on them.

@@ -11,10 +11,10 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
 
-use super::blocks::blocks;
-use super::vectors::pick_rows;
 use crate::compute::{Backend, Device, Halt, Matrix, Nearest, NonZero, Op, SparseRows, Work};
+use crate::data::blocks::blocks;
 use crate::data::{Monitor, Portion, Stage};
+use crate::stats::vectors::pick_rows;
 
 /// Groups that each group is compared with.
 const PROBES: usize = 128;

@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use super::Found;
 use crate::compute::Nearest;
+use crate::data::blocks::in_blocks;
 use crate::data::{Cancelled, Monitor, Portion};
-use crate::prepare::cluster::blocks::in_blocks;
-use crate::prepare::cluster::vectors::{row, squared_distance};
+use crate::stats::vectors::{row, squared_distance};
 
 const MOST_ROUNDS: usize = 12;
 /// The last round is the one that replaces less than this share of all neighbours.

@@ -4,7 +4,6 @@
 //! covariance, and each step is two sparse products on the back end. The number of steps is fixed, so the cost
 //! is linear in the non-zero counts of the chosen genes.
 
-mod lanczos;
 mod scaled;
 
 use std::sync::Arc;
@@ -14,7 +13,7 @@ use ndarray::{Array2, s};
 use super::{Stream, generator};
 use crate::compute::{Backend, Halt, Op, SparseProduct, Steps, Work};
 use crate::data::{Counts, Monitor, Portion, Stage};
-use lanczos::Lanczos;
+use crate::stats::Lanczos;
 use scaled::Scaled;
 
 /// Its result has a row for each cell and a column for each component, largest variance first.

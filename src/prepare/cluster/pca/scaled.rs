@@ -10,10 +10,10 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use crate::compute::{NonZero, SparseRows};
+use crate::data::blocks::in_blocks;
 use crate::data::{Cancelled, Counts, Monitor, Portion};
-use crate::prepare::cluster::blocks::in_blocks;
-use crate::prepare::cluster::vectors::dot;
 use crate::stats::mean_and_sd;
+use crate::stats::vectors::dot;
 
 /// In standard deviations. It keeps a gene of a few cells from making a component by itself.
 const CAP: f32 = 10.0;

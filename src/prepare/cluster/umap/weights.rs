@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use crate::compute::{NonZero, SparseRows};
+use crate::data::blocks::in_blocks;
 use crate::data::{Cancelled, Monitor, Portion};
 use crate::prepare::cluster::Neighbours;
-use crate::prepare::cluster::blocks::in_blocks;
 
 const BLOCK: usize = 2048;
 

@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 
 use super::Scope;
-use super::umap::{Shown, gene_button};
 use crate::data::text;
 use crate::jobs::PrepareResult;
 use crate::plot::{Rgb, palette};
 use crate::prepare::{ClusterEdits, ClusterSummary};
+use crate::ui::cell_map::Shown;
 use crate::ui::stage::legend::swatch;
 
 const SHOWN_MARKERS: usize = 5;
@@ -46,7 +46,7 @@ pub fn Clusters(scope: Scope) -> impl IntoView {
     view! {
         <p class="hint">
             "Each cell has a type of its own. A name that you type becomes the type of all the cluster's cells. "
-            <button class="link" on:click=move |_| scope.show_on_map(Shown::Groups(PrepareResult::CLUSTER.into()))>"Show the clusters on the UMAP"</button>
+            <button class="link" on:click=move |_| scope.map.show(Shown::Groups(PrepareResult::CLUSTER.into()))>"Show the clusters on the UMAP"</button>
         </p>
         <div class="numbers clusters" tabindex="0">
             <table aria-label="Clusters">
@@ -123,7 +123,7 @@ fn Row(scope: Scope, number: u16, numbers: Memo<Vec<u16>>, edits: Memo<ClusterEd
                     prop:checked=move || edits.read().malignant.get(&number).copied().unwrap_or_else(is_proposed)/>
             </td>
             <td>{read(make_up)}</td>
-            <td><div class="gene-list"><For each=move || markers.get() key=String::clone let:name>{gene_button(scope, name)}</For></div></td>
+            <td><div class="gene-list"><For each=move || markers.get() key=String::clone let:name>{scope.map.gene_button(name)}</For></div></td>
             <td>
                 <select aria-label=format!("Merge cluster {number}") disabled=move || numbers.read().len() == 1 on:change=merge>
                     <option value="">"Merge…"</option>{others}

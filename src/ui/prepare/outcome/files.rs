@@ -5,7 +5,7 @@ use leptos::task::spawn_local;
 
 use super::Scope;
 use crate::data::text;
-use crate::jobs::{CellAtlas, Download, PrepareResult, Reply, Request, Target};
+use crate::jobs::{Download, PrepareResult, Reply, Request, Target};
 use crate::ui::messages::{Failure, note_list};
 use crate::ui::prepare::runs::Standing;
 use crate::ui::workflow::Workflow;
@@ -29,11 +29,11 @@ pub fn Files(scope: Scope, standing: Memo<Standing>) -> impl IntoView {
         is_writing.set(true);
         failure.0.set(None);
         spawn_local(async move {
-            let request = |_: &CellAtlas| {
+            let request = || {
                 state.line.notes.write().clear();
                 Some(Request::PreparedFiles { of, with_reference: name == REFERENCE })
             };
-            let reply = state.consult(request).await;
+            let reply = state.line.consult(request).await;
             notes.try_set(state.line.notes.get_untracked());
             match reply {
                 Reply::Files(files) => files.into_iter().find(|file| file.name == name).map_or((), take),
@@ -62,8 +62,8 @@ pub fn Files(scope: Scope, standing: Memo<Standing>) -> impl IntoView {
         (_, true) => "Spatial takes a new reference once its run is over.".into(),
         _ => {
             let (result, types) = (scope.result(), PrepareResult::CELL_TYPE);
-            let types = text::count(result.grouping(types).map_or(0, |types| types.labels.len()), "type");
-            format!("{} of {types} become the reference there.", text::count(result.umap.len(), "cell"))
+            let types = text::count(result.cells.grouping(types).map_or(0, |types| types.labels.len()), "type");
+            format!("{} of {types} become the reference there.", text::count(result.cells.umap.len(), "cell"))
         }
     };
     let files = FILES.map(|(name, contents)| view! {

@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 
 use super::Scope;
-use super::levels::Levels;
 use crate::jobs::{GenePlot, PrepareResult};
+use crate::ui::cell_map::Levels;
 use crate::ui::fields::Select;
 use crate::ui::gene_search::GeneSearch;
 use crate::ui::report::chart;
@@ -24,16 +24,17 @@ pub struct PlotChoices {
 #[component]
 pub fn GenePlots(scope: Scope) -> impl IntoView {
     let PlotChoices { plot, grouping, genes } = scope.plots;
-    let own =
-        scope.part(move |result| Vec::from_iter(genes.get().into_iter().filter(|gene| result.genes.contains(gene))));
+    let own = scope
+        .part(move |result| Vec::from_iter(genes.get().into_iter().filter(|gene| result.cells.genes.contains(gene))));
     let drawn =
         scope.part(move |result| if own.read().is_empty() { result.marker_genes(plot.get()) } else { own.get() });
-    let titles = scope.part(|result| Vec::from_iter(result.groupings.iter().map(|grouping| grouping.title.clone())));
+    let titles =
+        scope.part(|result| Vec::from_iter(result.cells.groupings.iter().map(|grouping| grouping.title.clone())));
     let by = Memo::new(move |_| {
         grouping.get().filter(|title| titles.read().contains(title)).unwrap_or_else(|| PrepareResult::CLUSTER.into())
     });
-    let groups = scope.part(move |result| result.grouping(&by.read()).cloned());
-    let levels = Levels::of(scope, drawn);
+    let groups = scope.part(move |result| result.cells.grouping(&by.read()).cloned());
+    let levels = Levels::of(scope.map, drawn);
     let figure = move || {
         groups.track();
         levels.with(|genes| untrack(|| scope.result()).gene_figure(plot.get(), &by.read(), genes)).map(chart)
@@ -52,7 +53,7 @@ pub fn GenePlots(scope: Scope) -> impl IntoView {
             <button class="gene" aria-label=format!("Remove {name}") on:click=move |_| genes.write().retain(|gene| *gene != removed)>{name.clone()} " ×"</button>
         }
     };
-    let names = untrack(|| scope.result()).genes.clone();
+    let names = untrack(|| scope.result()).cells.genes.clone();
     view! {
         <div class="viewer wide gene-plots" role="group" aria-label="Genes by group">
             <div class="modes" role="group" aria-label="Kind of plot">{kinds}</div>

@@ -3,32 +3,28 @@
 mod clusters;
 mod files;
 mod gene_plots;
-mod groups;
-mod levels;
 mod stem;
 mod summary;
-mod umap;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use leptos::html::Div;
 use leptos::prelude::*;
 
 use super::runs::Standing;
 use super::{State, Step};
-use crate::jobs::{CellAtlas, GeneLevels, PrepareResult};
+use crate::jobs::{CellAtlas, GenePlot, PrepareResult, Request};
+use crate::ui::cell_map::{CellMap, MapChoices, Umap};
 use crate::ui::report::chart;
+
+type Atlas = Arc<CellAtlas<PrepareResult>>;
 
 /// What the views of one UMAP share. Edits and later steps give new results of the same cells, which keep it.
 #[derive(Clone, Copy)]
 struct Scope {
     state: State,
-    atlas: Memo<Arc<CellAtlas>>,
-    levels: StoredValue<BTreeMap<String, Arc<GeneLevels>>>,
-    map: umap::MapChoices,
+    atlas: Memo<Atlas>,
+    map: CellMap,
     plots: gene_plots::PlotChoices,
-    viewer: NodeRef<Div>,
 }
 
 impl Scope {
@@ -43,30 +39,30 @@ impl Scope {
     ) -> Memo<T> {
         Memo::new(move |_| read(&self.result()))
     }
-
-    fn show_on_map(self, shown: umap::Shown) {
-        self.map.shown.set(shown);
-        let Some(viewer) = self.viewer.get_untracked() else { return };
-        if viewer.get_bounding_client_rect().top() < 0.0 {
-            viewer.scroll_into_view();
-        }
-    }
 }
 
 #[component]
 pub fn Outcome() -> impl IntoView {
-    let (state, map, plots) = (State::current(), umap::MapChoices::default(), gene_plots::PlotChoices::default());
+    let (state, choices, plots) = (State::current(), MapChoices::default(), gene_plots::PlotChoices::default());
     let standing = Memo::new(move |_| state.standing());
     let is_stale = move || standing.get() == Standing::Stale && state.atlas.read().is_some();
-    let views = move |first: Arc<CellAtlas>| {
-        let latest = move |held: Option<&Arc<CellAtlas>>| {
+    let views = move |first: Atlas| {
+        let own_map = Arc::clone(&first.map);
+        let latest = move |held: Option<&Atlas>| {
             let of_these_cells = state.atlas.get().filter(|new| Arc::ptr_eq(&new.map, &first.map));
             of_these_cells.unwrap_or_else(|| Arc::clone(held.unwrap_or(&first)))
         };
         let atlas = Memo::new_with_compare(latest, |old, new| old.map(Arc::as_ptr) != new.map(Arc::as_ptr));
-        let scope = Scope { state, atlas, levels: StoredValue::default(), map, plots, viewer: NodeRef::new() };
+        // The engine keeps the steps of the latest result alone.
+        let request_genes = move |names| {
+            let latest = state.atlas.get_untracked().filter(|latest| Arc::ptr_eq(&latest.map, &own_map))?;
+            Some(Request::CellGenes { of: latest.result.request.clone().into(), names })
+        };
+        let map = CellMap::new(move || atlas.read().of_any_workflow(), choices, request_genes);
+        let scope = Scope { state, atlas, map, plots };
+        let markers = untrack(|| scope.result()).marker_genes(GenePlot::Violins);
         view! {
-            <summary::Summary scope><umap::Umap scope/></summary::Summary>
+            <summary::Summary scope><Umap map markers/></summary::Summary>
             <Step number=5 title="Check the clusters"><clusters::Clusters scope/><gene_plots::GenePlots scope/></Step>
             <Step number=6 title="Check the malignant cells"><Malignant scope/></Step>
             <Step number=7 title="Confirm the cancer stem cells"><stem::Stem scope/></Step>

@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use leptos::prelude::*;
 
 use super::Scope;
-use super::levels::Levels;
-use super::umap::Shown;
 use crate::data::text;
-use crate::jobs::PrepareResult;
+use crate::jobs::{Grouping, PrepareResult};
 use crate::prepare::StemCluster;
+use crate::ui::cell_map::Levels;
+use crate::ui::cell_map::Shown;
 use crate::ui::prepare::labels::StemMarkers;
 use crate::ui::report::chart;
 
 #[component]
 pub fn Stem(scope: Scope) -> impl IntoView {
     let (state, report) = (scope.state, scope.part(|result| result.stem.clone()));
-    let levels = Levels::of(scope, scope.part(PrepareResult::stem_genes));
+    let levels = Levels::of(scope.map, scope.part(PrepareResult::stem_genes));
     let figure = move || levels.with(|genes| scope.result().stem_figure(genes)).map(chart);
     view! {
         <div class="stem">
@@ -44,29 +44,36 @@ fn Candidates(scope: Scope) -> impl IntoView {
         confirmed.get().unwrap_or_else(proposed)
     };
     let confirm = move |called| _ = edits.write().stem.insert(clustering.get(), called);
-    let row = move |StemCluster { number, cells, mean_score, proposed, .. }| {
+    let row = move |StemCluster { number, cells, mean_score, states, proposed, .. }| {
+        let states = states
+            .iter()
+            .map(|(state, own)| (state, 100.0 * *own as f32 / cells as f32))
+            .filter(|(_, share)| *share >= 1.0);
+        let states = Vec::from_iter(states.map(|(state, share)| format!("{state} {share:.0}%"))).join(", ");
         let toggle = move |_| confirm(&called() ^ &BTreeSet::from([number]));
         view! {
             <tr>
                 <th scope="row">{number}</th>
                 <td>{text::number(cells)}</td>
                 <td>{format!("{mean_score:.3}")}</td>
+                <td class="words">{states}</td>
                 <td>{proposed.then(|| view! { <span class="badge">"Proposed"</span> })}</td>
                 <td><input type="checkbox" aria-label=format!("Malignant cluster {number} is stem cells") prop:checked=move || called().contains(&number) on:change=toggle/></td>
             </tr>
         }
     };
-    let show = move |shown: fn(String) -> Shown, title: &'static str| move |_| scope.show_on_map(shown(title.into()));
+    let show = move |shown: fn(String) -> Shown, title: &'static str| move |_| scope.map.show(shown(title.into()));
     let has_earlier_choice = move || confirmed.read().is_none() && !edits.read().stem.is_empty();
     view! {
         <p class="hint">
             "The malignant cells were clustered again by themselves. Look at the violins, then tick the clusters that you take for stem cells. "
             "On the UMAP: " <button class="link" on:click=show(Shown::Groups, PrepareResult::STEM_CLUSTER)>"these clusters"</button>
             " · " <button class="link" on:click=show(Shown::Score, PrepareResult::STEM_SCORE)>"the score"</button>
+            " · " <button class="link" on:click=show(Shown::Groups, Grouping::POTENCY)>"potency"</button>
         </p>
         <div class="numbers">
             <table aria-label="Malignant clusters">
-                <thead><tr>{["Malignant cluster", "Cells", "Mean score", "Proposal", "Stem cells"].map(|title| view! { <th scope="col">{title}</th> })}</tr></thead>
+                <thead><tr>{["Malignant cluster", "Cells", "Mean score", "Potency", "Proposal", "Stem cells"].map(|title| view! { <th scope="col">{title}</th> })}</tr></thead>
                 <tbody>{move || clusters.get().into_iter().map(row).collect_view()}</tbody>
             </table>
         </div>

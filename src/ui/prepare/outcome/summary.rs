@@ -16,8 +16,9 @@ fn steps_taken(result: &PrepareResult) -> String {
 }
 
 fn facts(result: &PrepareResult) -> impl IntoView + use<> {
-    let types = result.grouping(PrepareResult::CELL_TYPE).map_or(0, |types| types.labels.len());
-    let kept = format!("{} of {} kept", text::number(result.umap.len()), text::count(result.tally.cells(), "cell"));
+    let types = result.cells.grouping(PrepareResult::CELL_TYPE).map_or(0, |types| types.labels.len());
+    let kept =
+        format!("{} of {} kept", text::number(result.cells.umap.len()), text::count(result.tally.cells(), "cell"));
     let found = [kept, text::count(result.clusters.len(), "cluster"), text::count(types, "cell type")];
     let doublets =
         result.lanes.iter().map(|lane| lane.called).reduce(|a, b| a + b).map(|called| text::count(called, "doublet"));

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use super::Scope;
+use super::CellMap;
 use super::groups::GroupTable;
 use super::levels::Levels;
 use crate::data::text;
-use crate::jobs::{CellAtlas, CellLook, Colouring, GenePlot, PrepareResult};
+use crate::jobs::{CellAtlas, CellLook, Colouring};
 use crate::plot::Ramp;
 use crate::plot::map::Figure;
 use crate::ui::gene_search::{self, GeneSearch};
@@ -27,27 +27,30 @@ pub enum Shown {
 /// They outlive a new run.
 #[derive(Clone, Copy)]
 pub struct MapChoices {
-    pub shown: RwSignal<Shown>,
+    /// While a result lacks it, that result's main grouping is shown.
+    pub(super) shown: RwSignal<Shown>,
     /// The labels that are drawn pale, by grouping.
-    pub set_aside: RwSignal<BTreeMap<String, BTreeSet<String>>>,
+    pub(super) set_aside: RwSignal<BTreeMap<String, BTreeSet<String>>>,
     ramp: RwSignal<Ramp>,
     shows_names: RwSignal<bool>,
 }
 
 impl Default for MapChoices {
     fn default() -> Self {
-        let shown = RwSignal::new(Shown::Groups(PrepareResult::CELL_TYPE.into()));
+        let shown = RwSignal::new(Shown::Groups(String::new()));
         Self { shown, set_aside: RwSignal::default(), ramp: RwSignal::default(), shows_names: RwSignal::new(true) }
     }
 }
 
-fn is_on_map(scope: Scope, gene: &str) -> bool {
-    matches!(&*scope.map.shown.read(), Shown::Gene(name) if name == gene)
-}
+impl CellMap {
+    fn shows_gene(self, gene: &str) -> bool {
+        matches!(&*self.choices.shown.read(), Shown::Gene(name) if name == gene)
+    }
 
-/// A button that colours the UMAP by the gene.
-pub fn gene_button(scope: Scope, name: String) -> impl IntoView {
-    gene_search::gene_button(name, move |name| is_on_map(scope, name), move |name| scope.show_on_map(Shown::Gene(name)))
+    /// A button that colours the UMAP by the gene.
+    pub fn gene_button(self, name: String) -> impl IntoView {
+        gene_search::gene_button(name, move |name| self.shows_gene(name), move |name| self.show(Shown::Gene(name)))
+    }
 }
 
 /// With about as many digits as mean something.
@@ -61,7 +64,7 @@ pub fn amount(value: f32) -> String {
 }
 
 fn describe(atlas: &CellAtlas, colouring: Option<Colouring>, cell: usize) -> AnyView {
-    let result = &atlas.result;
+    let result = atlas.cells();
     let label = |title: &str| {
         let grouping = result.grouping(title)?;
         Some((title.to_owned(), grouping.labels.get(usize::from(*grouping.codes.get(cell)?))?.clone()))
@@ -72,28 +75,32 @@ fn describe(atlas: &CellAtlas, colouring: Option<Colouring>, cell: usize) -> Any
         Colouring::Score(title) => value(title),
         Colouring::Gene(gene) => value(&gene.name),
     });
-    let usual = [PrepareResult::CELL_TYPE, PrepareResult::CLUSTER].map(label).into_iter().filter(|line| *line != shown);
+    let usual = result.groupings.iter().take(2).map(|grouping| label(&grouping.title)).filter(|line| *line != shown);
     let lines = [shown.clone()].into_iter().chain(usual).flatten();
     let lines = lines.map(
         |(title, value)| view! { <div>{text::excerpt(&title)} ": " <strong>{text::excerpt(&value)}</strong></div> },
     );
-    view! { <div class="hint">{result.cells.split('\n').nth(cell).map(text::excerpt)}</div>{lines.collect_view()} }
+    view! { <div class="hint">{result.names.split('\n').nth(cell).map(text::excerpt)}</div>{lines.collect_view()} }
         .into_any()
 }
 
 #[component]
-pub fn Umap(scope: Scope) -> impl IntoView {
-    let (choices, first, failure) = (scope.map, scope.atlas.get_untracked(), Failure::default());
+pub fn Umap(
+    map: CellMap,
+    /// Genes to offer, best first.
+    #[prop(optional)]
+    markers: Vec<String>,
+) -> impl IntoView {
+    let (choices, first, failure) = (map.choices, map.atlas.get_untracked(), Failure::default());
     let camera = Camera::new(Arc::clone(&first.map));
-    // A new result may lack what was chosen for the one before.
-    let shown = scope.part(move |result| match choices.shown.get() {
+    let shown = map.part(move |result| match choices.shown.get() {
         Shown::Groups(title) if result.grouping(&title).is_some() => Shown::Groups(title),
         Shown::Score(title) if result.score(&title).is_some() => Shown::Score(title),
         Shown::Gene(name) if result.genes.contains(&name) => Shown::Gene(name),
-        _ => Shown::Groups(PrepareResult::CELL_TYPE.into()),
+        _ => Shown::Groups(result.groupings[0].title.clone()),
     });
     let gene = Memo::new(move |_| if let Shown::Gene(name) = shown.get() { vec![name] } else { Vec::new() });
-    let levels = Levels::of(scope, gene);
+    let levels = Levels::of(map, gene);
     let colouring = Memo::new(move |_| match shown.get() {
         Shown::Groups(title) => Some(Colouring::Groups(title)),
         Shown::Score(title) => Some(Colouring::Score(title)),
@@ -104,10 +111,10 @@ pub fn Umap(scope: Scope) -> impl IntoView {
         let set_aside =
             grouping.get().and_then(|title| choices.set_aside.read().get(&title).cloned()).unwrap_or_default();
         let look = CellLook { ramp: choices.ramp.get(), set_aside, hides_names: !choices.shows_names.get() };
-        scope.atlas.read().layer(&colouring.get()?, &look)
+        map.atlas.read().layer(&colouring.get()?, &look)
     });
     let figure = move || {
-        let (atlas, layer) = (scope.atlas.get(), layer.get()?);
+        let (atlas, layer) = (map.atlas.get(), layer.get()?);
         let figure = Figure {
             area: camera.area(),
             spot_size: camera.spot_size.get(),
@@ -117,15 +124,19 @@ pub fn Umap(scope: Scope) -> impl IntoView {
     };
 
     let untitled = Signal::derive(move || format!("Reading {}…", gene.read().concat()));
-    let describe = Callback::new(move |cell| describe(&scope.atlas.get(), colouring.get(), cell));
-    let suggested = ("Markers:", first.result.marker_genes(GenePlot::Violins).into_iter().take(4).collect());
-    let names = first.result.genes.clone();
-    let has_places = move || grouping.get().is_some_and(|title| PrepareResult::has_places(&title));
+    let describe = Callback::new(move |cell| describe(&map.atlas.get(), colouring.get(), cell));
+    let suggested = ("Markers:", markers.into_iter().take(4).collect());
+    let names = first.cells().genes.clone();
+    let has_places = move || {
+        grouping
+            .get()
+            .is_some_and(|title| map.atlas.read().cells().grouping(&title).is_some_and(|shown| shown.has_places))
+    };
     view! {
-        <div class="viewer umap" node_ref=scope.viewer>
+        <div class="viewer umap" node_ref=map.viewer>
             <div class="colouring">
-                <ColourChoice scope shown/>
-                <GeneSearch names suggested owner="These cells have" is_on=move |name| is_on_map(scope, name)
+                <ColourChoice map shown/>
+                <GeneSearch names suggested owner="These cells have" is_on=move |name| map.shows_gene(name)
                     choose=move |name| choices.shown.set(Shown::Gene(name))/>
             </div>
             <div class="viewer-main">
@@ -141,14 +152,14 @@ pub fn Umap(scope: Scope) -> impl IntoView {
                 <SaveMap figure is_empty=move || layer.read().is_none() failure/>
                 {failure.view()}
             </div>
-            <div class="viewer-side"><GroupTable scope grouping colouring/></div>
+            <div class="viewer-side"><GroupTable map grouping colouring/></div>
         </div>
     }
 }
 
 #[component]
-fn ColourChoice(scope: Scope, shown: Memo<Shown>) -> impl IntoView {
-    let offered = scope.part(move |result| {
+fn ColourChoice(map: CellMap, shown: Memo<Shown>) -> impl IntoView {
+    let offered = map.part(move |result| {
         let groupings = result.groupings.iter().map(|grouping| Shown::Groups(grouping.title.clone()));
         let scores = result.scores.iter().map(|score| Shown::Score(score.title.clone()));
         Vec::from_iter(groupings.chain(scores).chain(Some(shown.get()).filter(|shown| matches!(shown, Shown::Gene(_)))))
@@ -170,7 +181,7 @@ fn ColourChoice(scope: Scope, shown: Memo<Shown>) -> impl IntoView {
     let choose = move |event| {
         let picked =
             event_target_value(&event).parse().ok().and_then(|place: usize| offered.read().get(place).cloned());
-        picked.into_iter().for_each(|picked| scope.map.shown.set(picked));
+        picked.into_iter().for_each(|picked| map.choices.shown.set(picked));
     };
     view! { <label class="choice"><span>"Colour by"</span><select on:change=choose>{options}</select></label> }
 }

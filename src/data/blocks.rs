@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::data::{Cancelled, Monitor, Portion};
+use super::{Cancelled, Monitor, Portion};
 
 /// `0..count`, in runs of `size`.
 pub fn blocks(count: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
@@ -25,4 +25,23 @@ pub async fn in_blocks<T: Send>(
         results.into_iter().for_each(&mut take);
     }
     Ok(())
+}
+
+/// The result of `work` for each of `0..count`, of which a thread does `block` at a time.
+pub async fn each<T: Send>(
+    count: usize,
+    block: usize,
+    work: impl Fn(usize) -> T + Sync,
+    progress: &Portion<'_, impl Monitor>,
+) -> Result<Vec<T>, Cancelled> {
+    let mut results = Vec::with_capacity(count);
+    in_blocks(count, block, |places| Vec::from_iter(places.map(&work)), |block| results.extend(block), progress)
+        .await?;
+    Ok(results)
+}
+
+/// At most `most` of the cells, evenly spaced.
+pub fn spaced(cells: &[usize], most: usize) -> Vec<usize> {
+    let (all, kept) = (cells.len() as u64, cells.len().min(most) as u64);
+    (0..kept).map(|place| cells[(place * all / kept) as usize]).collect()
 }

@@ -7,7 +7,7 @@ use crate::formats::LabelColumn;
 use crate::jobs::reporter::Reporter;
 use crate::jobs::spatial::open_device;
 use crate::jobs::{Host, JobError, Session, SpatialRequest, SpotColumn, SpotTable};
-use crate::prepare::{self, PrepareError, UNKNOWN};
+use crate::prepare::{self, UNKNOWN};
 
 impl Session {
     /// Of the slide that `request` maps.
@@ -16,8 +16,7 @@ impl Session {
         let slide = self.plan_slide(request.setup.pair(request.slide)?, host).await?;
         let counts = self.slide(&slide, monitor).await?;
         let device = &mut open_device(request.backend, &Silent).await;
-        let clusters = prepare::cluster_spots(&counts, request.settings.seed, device, monitor).await;
-        let clusters = clusters.map_err(PrepareError::from)?;
+        let clusters = prepare::cluster_spots(&counts, request.settings.seed, device, monitor).await?;
 
         let genes = GeneIndex::new(counts.genes(), self.gene_table.as_deref().unwrap_or(&GeneTable::default()));
         let name = |(number, name): (usize, String)| match name.eq_ignore_ascii_case(UNKNOWN) {

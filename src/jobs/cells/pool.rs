@@ -13,14 +13,14 @@ use crate::prepare::{Key, Measures};
 /// Of the shortest gene list. Less suggests that the samples name genes differently.
 const LEAST_SHARED_SHARE: f64 = 0.2;
 
-pub(super) struct Sample {
+pub struct Sample {
     pub input: Input,
     pub title: String,
     pub dataset: Rc<Dataset>,
 }
 
 /// The origins of the counts are places in `names`, which lists the samples' cells one sample after another.
-pub(super) struct Pool {
+pub struct Pool {
     pub samples: Vec<Sample>,
     /// Distinct.
     pub names: Vec<String>,

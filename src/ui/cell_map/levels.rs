@@ -5,8 +5,8 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::Scope;
-use crate::jobs::{CellAtlas, GeneLevels, Reply, Request};
+use super::CellMap;
+use crate::jobs::{GeneLevels, Reply};
 use crate::ui::messages::Ending;
 
 /// The page keeps no more values than this, beyond those in view.
@@ -25,7 +25,7 @@ pub struct Levels {
 
 impl Levels {
     /// Follows `names`, which are genes of the result.
-    pub fn of(scope: Scope, names: Memo<Vec<String>>) -> Self {
+    pub fn of(map: CellMap, names: Memo<Vec<String>>) -> Self {
         let genes = RwSignal::new(Genes::new());
         let is_current = Memo::new(move |_| genes.read().iter().map(|gene| &gene.name).eq(names.read().iter()));
         let levels = Self { genes, is_current, ending: RwSignal::default(), retry: Trigger::new() };
@@ -35,7 +35,7 @@ impl Levels {
             let wanted = names.get();
             spawn_local(async move {
                 let is_wanted = || names.try_get_untracked().as_ref() == Some(&wanted);
-                match read(scope, &wanted, is_wanted).await {
+                match read(map, &wanted, is_wanted).await {
                     _ if !is_wanted() => {}
                     Ok(read) => genes.set(read),
                     Err(ending) => levels.ending.set(Some(ending)),
@@ -55,18 +55,14 @@ impl Levels {
     }
 }
 
-async fn read(scope: Scope, names: &[String], is_wanted: impl Fn() -> bool) -> Result<Genes, Ending> {
-    let kept = |name: &String| scope.levels.try_read_value()?.get(name).cloned();
+async fn read(map: CellMap, names: &[String], is_wanted: impl Fn() -> bool) -> Result<Genes, Ending> {
+    let kept = |name: &String| map.levels.try_read_value()?.get(name).cloned();
     let mut genes = Vec::from_iter(names.iter().map(kept));
     let lacking =
         Vec::from_iter(names.iter().zip(&genes).filter(|(_, gene)| gene.is_none()).map(|(name, _)| name.clone()));
     if !lacking.is_empty() {
-        let request = |latest: &CellAtlas| {
-            let has_these_cells = Arc::ptr_eq(&scope.atlas.try_get_untracked()?.map, &latest.map);
-            (has_these_cells && is_wanted())
-                .then(|| Request::CellGenes { of: latest.result.request.clone().into(), names: lacking.clone() })
-        };
-        let values = match scope.state.consult(request).await {
+        let request = || is_wanted().then(|| map.request_genes.try_run(lacking.clone())).flatten().flatten();
+        let values = match map.line.consult(request).await {
             Reply::Gene(values) => values,
             Reply::Failed(cause) => return Err(Ending::Failed(cause)),
             _ => return Err(Ending::Cancelled),
@@ -77,7 +73,7 @@ async fn read(scope: Scope, names: &[String], is_wanted: impl Fn() -> bool) -> R
             .zip(values.chunks(cells))
             .map(|(name, values)| GeneLevels { name, values: values.into() });
         genes.iter_mut().filter(|gene| gene.is_none()).zip(new).for_each(|(place, gene)| *place = Some(gene.into()));
-        scope.levels.try_update_value(|kept| {
+        map.levels.try_update_value(|kept| {
             if kept.len() * cells > MOST_KEPT_VALUES {
                 kept.retain(|_, gene| Arc::strong_count(gene) > 1);
             }

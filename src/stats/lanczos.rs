@@ -8,7 +8,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::prepare::cluster::vectors::{add_scaled, dot, normalise};
+use super::vectors::{add_scaled, dot, normalise};
 
 pub struct Lanczos {
     length: usize,

@@ -1,12 +1,12 @@
-//! The inputs of Prepare, as the user has arranged them.
+//! A set of single cells and what goes with it, as the user has arranged them.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::formats::Topic;
-use crate::jobs::{BackendChoice, Input};
-use crate::prepare::{Edits, Settings, Treatment};
+use crate::jobs::Input;
+use crate::prepare::Treatment;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CellSetup {
@@ -24,6 +24,8 @@ pub struct CellSetup {
     pub marker_file: Option<usize>,
     /// A place among the session's files: stem markers, in place of a bundled set.
     pub stem_file: Option<usize>,
+    /// A place among the session's files: a potency model, in place of the bundled one.
+    pub model_file: Option<usize>,
 }
 
 impl CellSetup {
@@ -39,12 +41,4 @@ impl CellSetup {
     pub fn choose_label(&mut self, label: Option<String>) {
         (self.label, self.treatments) = (label, BTreeMap::new());
     }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct PrepareRequest {
-    pub setup: CellSetup,
-    pub settings: Settings,
-    pub edits: Edits,
-    pub backend: BackendChoice,
 }

@@ -1,11 +1,11 @@
-//! The table beside the UMAP: the key to its groups, or the mean of its score or gene in each cell type.
+//! The table beside the UMAP: the key to its groups, or the mean of its score or gene in each group of the main grouping.
 
 use leptos::prelude::*;
 
-use super::Scope;
+use super::CellMap;
 use super::umap::amount;
 use crate::data::text;
-use crate::jobs::{Colouring, PrepareResult};
+use crate::jobs::Colouring;
 use crate::plot::Rgb;
 use crate::stats::mean;
 use crate::ui::stage::legend::swatch;
@@ -25,13 +25,15 @@ struct Row {
 
 /// `grouping` is the one that the map shows, if it shows one.
 #[component]
-pub fn GroupTable(scope: Scope, grouping: Memo<Option<String>>, colouring: Memo<Option<Colouring>>) -> impl IntoView {
+pub fn GroupTable(map: CellMap, grouping: Memo<Option<String>>, colouring: Memo<Option<Colouring>>) -> impl IntoView {
+    let main = map.part(|cells| cells.groupings[0].title.clone());
     let rows = Memo::new(move |_| {
-        let (atlas, colouring) = (scope.atlas.get(), colouring.get()?);
-        let listed = atlas.result.grouping(grouping.read().as_deref().unwrap_or(PrepareResult::CELL_TYPE))?;
+        let (atlas, colouring) = (map.atlas.get(), colouring.get()?);
+        let listed = atlas.cells().grouping(grouping.read().as_deref().unwrap_or(&main.read()))?;
         let (groups, values) = (listed.groups(), atlas.values(&colouring));
         let means = values.map(|values| groups.split(values));
-        let rows = listed.labels.iter().zip(atlas.result.colours(listed)).zip(groups.split(&listed.codes)).enumerate();
+        let rows =
+            listed.labels.iter().zip(listed.colours.iter().copied()).zip(groups.split(&listed.codes)).enumerate();
         Some(Vec::from_iter(rows.map(|(place, ((label, colour), members))| {
             let value = means
                 .as_ref()
@@ -45,7 +47,7 @@ pub fn GroupTable(scope: Scope, grouping: Memo<Option<String>>, colouring: Memo<
         })))
     });
     let set_aside = move |edit: &dyn Fn(&mut std::collections::BTreeSet<String>)| {
-        grouping.get().into_iter().for_each(|title| edit(scope.map.set_aside.write().entry(title).or_default()));
+        grouping.get().into_iter().for_each(|title| edit(map.choices.set_aside.write().entry(title).or_default()));
     };
     let heading = move |label: String, colour: Option<Rgb>| {
         let Some(colour) = colour else { return label.into_any() };
@@ -53,7 +55,7 @@ pub fn GroupTable(scope: Scope, grouping: Memo<Option<String>>, colouring: Memo<
         let is_ticked = move || {
             grouping
                 .get()
-                .is_none_or(|title| scope.map.set_aside.read().get(&title).is_none_or(|pale| !pale.contains(&own)))
+                .is_none_or(|title| map.choices.set_aside.read().get(&title).is_none_or(|pale| !pale.contains(&own)))
         };
         let toggle = move |_| set_aside(&|pale| _ = pale.remove(&toggled) || pale.insert(toggled.clone()));
         view! { <label><input type="checkbox" prop:checked=is_ticked on:change=toggle/>{swatch(colour)}{label}</label> }
@@ -84,7 +86,7 @@ pub fn GroupTable(scope: Scope, grouping: Memo<Option<String>>, colouring: Memo<
             <table class="make-up" aria-label="Groups">
                 <colgroup><col/><col class="bars"/><col class="shares"/></colgroup>
                 <thead><tr>
-                    <th scope="col">{move || grouping.get().unwrap_or_else(|| PrepareResult::CELL_TYPE.into())}</th>
+                    <th scope="col">{move || grouping.get().unwrap_or_else(|| main.get())}</th>
                     <th scope="col" colspan="2">{move || if grouping.read().is_some() { "Cells" } else { "Mean" }}</th>
                 </tr></thead>
                 <tbody>{body}</tbody>

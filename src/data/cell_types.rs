@@ -6,7 +6,7 @@
 use Lineage::{B, Myeloid, OtherBlood, TOrNk, Tissue};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Lineage {
+pub enum Lineage {
     TOrNk,
     B,
     Myeloid,
@@ -17,7 +17,7 @@ pub(super) enum Lineage {
 
 /// Each type, with spaces between its markers.
 #[rustfmt::skip]
-pub(super) static LISTS: &[(&str, Lineage, &str)] = &[
+pub static LISTS: &[(&str, Lineage, &str)] = &[
     ("T cell", TOrNk, "CD3D CD3E CD3G TRAC CD2 CD5 CD6 CD8A CD8B IL7R LEF1 TCF7 TRAT1 CD27 CD28 MAL CD40LG ICOS"),
     ("NK cell", TOrNk, "KLRF1 KLRD1 KLRC1 NCR1 NCAM1 SH2D1B GNLY PRF1 GZMB SPON2 CLIC3 XCL1 XCL2 TRDC IL2RB Klrb1c Klre1"),
     ("B cell", B, "MS4A1 CD19 CD79A CD79B CD22 BANK1 PAX5 BLK FCRLA VPREB3 FCER2 IGHD TCL1A TNFRSF13C Ly6d"),
@@ -51,10 +51,10 @@ pub(super) static LISTS: &[(&str, Lineage, &str)] = &[
 ];
 
 /// The bundled markers of one type.
-pub(in crate::prepare) fn markers_of(cell_type: &str) -> impl Iterator<Item = &'static str> {
+pub fn markers_of(cell_type: &str) -> impl Iterator<Item = &'static str> {
     LISTS.iter().filter(move |(name, ..)| *name == cell_type).flat_map(|(.., genes)| genes.split(' '))
 }
 
-pub(in crate::prepare) fn is_marker(symbol: &str) -> bool {
+pub fn is_marker(symbol: &str) -> bool {
     LISTS.iter().any(|(.., genes)| genes.split(' ').any(|gene| gene == symbol))
 }
