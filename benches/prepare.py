@@ -2,31 +2,10 @@
 
 import argparse
 import os
-import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
-from statistics import median
 
-from timing import Figures, page, process
-
-HERE = Path(__file__).resolve().parent
-
-
-def simulated(cells: int) -> Path:
-    """Made in a process of its own, whose memory would otherwise count towards every contestant's peak."""
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    file = Path(os.environ.get("UNBLEND_CACHE") or caches / "unblend") / f"simulated/cells_{cells}.h5ad"
-    script = HERE / "prepare_cells.py"
-    if not file.exists() or file.stat().st_mtime < script.stat().st_mtime:
-        subprocess.run([sys.executable, script, str(cells), file], check=True)
-    return file
-
-
-def into_a_folder(line: list[str]) -> Figures:
-    with tempfile.TemporaryDirectory() as out:
-        return process([*line, "--out", out], {})
+from timing import HERE, Figures, compare, into_a_folder, page, simulated_cells
 
 
 def main() -> None:
@@ -35,7 +14,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--skip", action="append", default=[], choices=["scanpy", "command", "chromium"])
     options = parser.parse_args()
-    file = str(simulated(options.cells))
+    file = str(simulated_cells(options.cells))
 
     prepare = ["prepare", file, "--batch", "batch", "--keep-doublets", "--backend", "cpu"]
     contestants: dict[str, Callable[[], Figures]] = {
@@ -43,17 +22,8 @@ def main() -> None:
         "Command": lambda: into_a_folder([os.environ["UNBLEND_COMMAND"], *prepare]),
         "Chromium": lambda: page(["prepare.spec.ts"], {"UNBLEND_BENCH_CELLS": file, "UNBLEND_BENCH_BATCH": "batch"}),
     }
-    contestants = {name: run for name, run in contestants.items() if name.lower() not in options.skip}
-    rounds = [{name: run() for name, run in contestants.items()} for _ in range(options.rounds)]
-
-    def typical(name: str, figure: str) -> float:
-        return median(runs[name][figure] for runs in rounds)
-
-    print(f"{options.cells:,} simulated cells; medians of {options.rounds}.\n")
-    print("| run | whole run | speed against scanpy | peak memory |\n|---|---|---|---|")
-    for name in contestants:
-        speed = f"{typical('scanpy', 'whole') / typical(name, 'whole'):.1f} x" if "scanpy" in contestants else ""
-        print(f"| {name} | {typical(name, 'whole'):.1f} s | {speed} | {typical(name, 'megabytes'):.0f} MB |")
+    print(f"{options.cells:,} simulated cells.")
+    compare({name: run for name, run in contestants.items() if name.lower() not in options.skip}, options.rounds)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What the speed benchmarks share: the slide, and the timing of a process or of the page. It needs Linux."""
+"""What the speed benchmarks share: their inputs, and the timing of a process or of the page. It needs Linux."""
 
 import json
 import os
@@ -6,9 +6,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from statistics import median
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+HERE = Path(__file__).resolve().parent
+SHARED = HERE.parents[1] / "shared"
 PACK = SHARED / "data/spatial/dlpfc_151673"
 INPUTS = ["--reference", f"{PACK}/reference.h5ad", "--slide", f"{PACK}/spatial.h5ad"]
 INPUTS += ["--keep-types", f"{PACK}/sorted_types.txt"]
@@ -44,3 +47,30 @@ def page(spec: list[str], environment: dict[str, str]) -> Figures:
 
 def chromium(method: str) -> Figures:
     return page(["chromium.spec", "--grep", method], {})
+
+
+def simulated_cells(cells: int) -> Path:
+    """Made in a process of its own, whose memory would otherwise count towards every contestant's peak."""
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    file = Path(os.environ.get("UNBLEND_CACHE") or caches / "unblend") / f"simulated/cells_{cells}.h5ad"
+    script = HERE / "prepare_cells.py"
+    if not file.exists() or file.stat().st_mtime < script.stat().st_mtime:
+        subprocess.run([sys.executable, script, str(cells), file], check=True)
+    return file
+
+
+def into_a_folder(line: list[str]) -> Figures:
+    with tempfile.TemporaryDirectory() as out:
+        return process([*line, "--out", out], {})
+
+
+def compare(contestants: Mapping[str, Callable[[], Figures]], rounds: int) -> None:
+    """Runs them in turn, and prints their medians against the first one's."""
+    runs = [{name: run() for name, run in contestants.items()} for _ in range(rounds)]
+    seconds, megabytes = (
+        {name: median(run[name][figure] for run in runs) for name in contestants} for figure in ("whole", "megabytes")
+    )
+    peer = next(iter(contestants))
+    print(f"Medians of {rounds}.\n\n| run | whole run | speed against {peer} | peak memory |\n|---|---|---|---|")
+    for name, own in seconds.items():
+        print(f"| {name} | {own:.2f} s | {seconds[peer] / own:.1f} x | {megabytes[name]:,.0f} MB |")

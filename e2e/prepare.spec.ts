@@ -99,17 +99,11 @@ test("a slide's spots are clustered into regions", async ({ app }) => {
   expect((await app.download("fractions_by_region.csv")).toString()).toContain("Cluster 1");
 });
 
-test("a leukaemia gives the command's labels in the page", async ({ app, page }, info) => {
+test("a leukaemia gives the command's labels in the page", async ({ app }, info) => {
   const file = realData("cells/aml_van_galen/cells.h5ad");
   const prepare = await Prepare.open(app);
   await app.drop([file]);
-  await page.getByRole("checkbox", { name: "Remove doublets" }).uncheck();
-  await prepare.chooseColumn("Batch column", "donor");
-  await prepare.chooseColumn("Given labels", "malignant");
-  await page.getByRole("combobox", { name: "Cancer" }).selectOption("Acute myeloid leukaemia");
-  await prepare.run();
-  await app.button("Confirm the proposal").click();
-  await prepare.settled();
+  await prepare.runOnLeukaemia();
   const ours = await prepare.cells();
 
   const options = ["--batch", "donor", "--label", "malignant", "--cancer", "aml", "--keep-doublets"];

@@ -69,6 +69,17 @@ export class Prepare {
     await this.settled();
   }
 
+  /** With the leukaemia of the real data loaded, and without the doublet step. */
+  async runOnLeukaemia(): Promise<void> {
+    await this.page.getByRole("checkbox", { name: "Remove doublets" }).uncheck();
+    await this.chooseColumn("Batch column", "donor");
+    await this.chooseColumn("Given labels", "malignant");
+    await this.page.getByRole("combobox", { name: "Cancer" }).selectOption("Acute myeloid leukaemia");
+    await this.run();
+    await this.app.button("Confirm the proposal").click();
+    await this.settled();
+  }
+
   async cells(): Promise<Record<string, string>[]> {
     return records(await this.app.download("cells.csv"));
   }

@@ -115,6 +115,11 @@ need_peers() {
   python_env peers anndata flashdeconv==0.2.0
 }
 
+need_acscend() {
+  need_oracles
+  python -m pip install --quiet --disable-pip-version-check --no-deps ACSCeND==1.1 >&2
+}
+
 need_seurat() {
   [ -z "$conda" ] || conda_env seurat 'r-seurat>=5.4'
   has Rscript || fail "please install R and Seurat 5.4 or later"
