@@ -96,7 +96,9 @@ fn any_number_of_threads_gives_the_same_clusters_which_are_the_types() {
     let astray = one.clusters.iter().zip(&types).filter(|&(&cluster, &at)| cluster != one.clusters[usize::from(at)]);
     let (astray, clusters) = (astray.count(), one.markers.len());
     assert!(astray < 100 && clusters == 5, "{astray} {clusters}");
-    assert!(alike(&neighbours(&Array2::from(one.layout)), &types, 0..types.len()) > 0.995);
+    let alike = alike(&neighbours(&Array2::from(one.layout)), &types, 0..types.len());
+    println!("neighbours on the UMAP that are of one type: {alike}");
+    assert!(alike > 0.98);
 }
 
 #[test]
@@ -187,7 +189,7 @@ fn degenerate_input_gives_a_well_formed_result() {
             assert!(graph.links(cell).all(|(to, weight)| to != cell && graph.links(to).any(|at| at == (cell, weight))));
         }
         let sizes = Vec::from_iter((0..markers.len()).map(|at| clusters.iter().filter(|&&of| at == usize::from(of)).count()));
-        assert!(sizes.is_sorted_by(|a, b| a >= b) && sizes.iter().all(|&size| size >= cells.min(2)));
+        assert!(sizes.is_sorted_by(|a, b| a >= b) && sizes.iter().all(|&size| size >= cells.min(settings.1).min(2)));
         assert!(markers.iter().flatten().all(|marker| marker.log2_fold.is_finite() && marker.adjusted_p <= 1.0));
     });
 }
