@@ -1,11 +1,12 @@
 //! Unblend's engine: which cells make up a tissue.
 //!
-//! Imports point one way: `ui`, [`jobs`], [`plot`] and [`formats`], [`evaluate`], [`spatial`] and [`prepare`],
-//! [`potency`], [`nn`] and [`stats`], [`compute`], [`data`].
+//! Imports point one way: `ui`, [`jobs`], [`plot`] and [`formats`], [`evaluate`], [`spatial`], [`bulk`] and
+//! [`prepare`], [`potency`], [`nn`] and [`stats`], [`compute`], [`data`].
 
 // Jobs stay on one thread, so their futures need not be `Send`.
 #![allow(async_fn_in_trait)]
 
+pub mod bulk;
 pub mod compute;
 pub mod data;
 pub mod evaluate;

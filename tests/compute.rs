@@ -18,8 +18,10 @@ enum Kind {
     Product(Transpose, u8),
     ColumnSums,
     Norm(Statistics),
-    Dropout,
+    Dropout(u32),
+    Rectify(bool),
     SoftmaxLoss,
+    QuadraticLoss,
     Adam,
     Apportion,
     SparseProduct(bool),
@@ -82,7 +84,18 @@ fn run<B: Backend>(backend: &mut B, kind: Kind, [rows, columns, depth]: [usize; 
             let gradient = add(backend, rows, columns, |x| x / 20.0);
             vec![Op::NormElu(forward), Op::NormEluGradient(NormEluGradient { forward, gradient, affine_gradient })]
         }
-        Kind::Dropout => vec![Op::Dropout(Dropout { input, output, rate: 0.3, salt: 2 })],
+        Kind::Dropout(run_bits) => vec![Op::Dropout(Dropout { input, output, rate: 0.3, run_bits, salt: 2 })],
+        Kind::Rectify(is_backward) => vec![Op::Rectify(Rectify { input, output, is_backward })],
+        Kind::QuadraticLoss => {
+            let (logits, curvature) = (add(backend, rows, columns, |x| 5.0 * x), add(backend, columns, columns, same));
+            vec![Op::QuadraticLoss(QuadraticLoss {
+                logits,
+                targets: input,
+                curvature,
+                evenness: 0.7,
+                gradient: output,
+            })]
+        }
         Kind::SoftmaxLoss => {
             let logits = add(backend, rows, columns, |x| 30.0 * x);
             let (targets, log) = (add(backend, rows, columns, |x| x.max(0.0)), add(backend, 3, 2, same));
@@ -193,9 +206,10 @@ fn every_gpu_operation_matches_the_cpu() {
     let norms = [Statistics::Batch { momentum: 0.9 }, Statistics::Running].map(Kind::Norm);
     let products =
         TRANSPOSES.into_iter().flat_map(|transpose| (0..3).map(move |start| Kind::Product(transpose, start)));
-    let others = [Kind::Gather, Kind::ColumnSums, Kind::Dropout, Kind::SoftmaxLoss, Kind::Adam, Kind::Apportion];
+    let others = [Kind::Gather, Kind::ColumnSums, Kind::Dropout(0), Kind::SoftmaxLoss, Kind::Adam, Kind::Apportion];
     let clustering = [Kind::SparseProduct(false), Kind::SparseProduct(true), Kind::Nearest];
-    for kind in others.into_iter().chain(clustering).chain(norms).chain(products) {
+    let of_bulk = [Kind::Dropout(3), Kind::Rectify(false), Kind::Rectify(true), Kind::QuadraticLoss];
+    for kind in others.into_iter().chain(clustering).chain(of_bulk).chain(norms).chain(products) {
         let compare = |shape, seed| {
             let on_gpu = run(&mut *gpu.borrow_mut(), kind, shape, seed);
             for (got, expected) in on_gpu.iter().zip(&run(&mut Cpu::default(), kind, shape, seed)) {
@@ -212,7 +226,7 @@ fn every_gpu_operation_matches_the_cpu() {
 
 #[test]
 fn dropout_drops_its_share_and_keeps_the_mean() {
-    let results = run(&mut Cpu::default(), Kind::Dropout, [300, 200, 1], 1);
+    let results = run(&mut Cpu::default(), Kind::Dropout(0), [300, 200, 1], 1);
     let ratios: Vec<_> =
         results[0].iter().zip(&results[1]).filter(|x| *x.0 != 0.0).map(|(before, after)| after / before).collect();
     let dropped = ratios.iter().filter(|&&ratio| ratio == 0.0).count() as f32 / ratios.len() as f32;

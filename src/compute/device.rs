@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
 
-use super::{Backend, Cpu, Gpu, GpuError, Op, SparseProduct, SparseRows};
+use super::{Backend, Cpu, Gpu, GpuError, Op, SparseProduct, SparseRows, Transpose};
 use crate::data::{Cancelled, Monitor};
 
 /// The CPU takes over if the GPU fails.
@@ -55,6 +55,17 @@ impl Work for SparseTimes<'_> {
     }
 }
 
+struct Times<'a>(ArrayView2<'a, f32>, ArrayView2<'a, f32>, Transpose);
+
+impl Work for Times<'_> {
+    type Output = Array2<f32>;
+    type Error = Halt;
+
+    async fn on<B: Backend>(&self, backend: &mut B, _: &impl Monitor) -> Result<Array2<f32>, Halt> {
+        Ok(backend.multiply(self.0, self.1, self.2).await?)
+    }
+}
+
 impl Device {
     pub fn cpu() -> Self {
         Self { gpu: None, cpu: Cpu::default() }
@@ -69,6 +80,17 @@ impl Device {
     }
 
     /// One product of the host's matrices, neither of them empty.
+    pub async fn product(
+        &mut self,
+        left: ArrayView2<'_, f32>,
+        right: ArrayView2<'_, f32>,
+        transpose: Transpose,
+        monitor: &impl Monitor,
+    ) -> Result<Array2<f32>, Halt> {
+        self.run(&Times(left.reborrow(), right.reborrow(), transpose), monitor).await
+    }
+
+    /// As [`Self::product`].
     pub async fn sparse_product(
         &mut self,
         left: &Arc<SparseRows>,

@@ -35,6 +35,15 @@ pub use op::*;
 pub use sparse_rows::{NonZero, SparseRows};
 pub use steps::{Step, Steps};
 
+/// Shares that sum to 1, as the losses make them.
+pub fn softmax(logits: impl IntoIterator<Item = f32>) -> Vec<f32> {
+    let mut shares = Vec::from_iter(logits);
+    let largest = shares.iter().copied().fold(f32::MIN, f32::max);
+    shares.iter_mut().for_each(|share| *share = libm::expf((*share - largest).max(-40.0)));
+    let total: f32 = shares.iter().sum();
+    shares.into_iter().map(|power| power / total).collect()
+}
+
 /// A matrix of `f32` that a back end holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Matrix {

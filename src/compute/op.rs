@@ -12,7 +12,9 @@ pub enum Op {
     NormElu(NormElu),
     NormEluGradient(NormEluGradient),
     Dropout(Dropout),
+    Rectify(Rectify),
     SoftmaxLoss(SoftmaxLoss),
+    QuadraticLoss(QuadraticLoss),
     Adam(Adam),
     Apportion(Apportion),
     SparseProduct(SparseProduct),
@@ -121,6 +123,8 @@ pub struct Dropout {
     pub input: Matrix,
     pub output: Matrix,
     pub rate: f32,
+    /// Runs of two to this power values, in row order, stay or go together.
+    pub run_bits: u32,
     pub salt: u32,
 }
 
@@ -129,6 +133,15 @@ impl Dropout {
     pub(super) fn threshold(&self) -> u32 {
         (f64::from(self.rate) * 2f64.powi(32)) as u32
     }
+}
+
+/// ReLU, or its backward pass. Where the input is not positive, the output becomes zero.
+#[derive(Clone, Copy, Debug)]
+pub struct Rectify {
+    pub input: Matrix,
+    pub output: Matrix,
+    /// The rest of the output, a gradient, stays as it is. Otherwise it becomes the input.
+    pub is_backward: bool,
 }
 
 /// KL divergence of `softmax(logits)` from `targets`, which for one-hot rows is cross-entropy.
@@ -144,6 +157,20 @@ pub struct SoftmaxLoss {
     /// Receives the unweighted mean loss, in the row of the step's place among the steps run.
     pub log: Matrix,
     pub log_column: usize,
+}
+
+/// The gradient of a loss on each row's shares `f = softmax(logits)`, averaged over the rows:
+/// `f . curvature . f - 2 f . targets + evenness x KL(uniform, softmax(f))`.
+///
+/// Any sum of squared errors that are linear in the shares has the form of the first two terms.
+#[derive(Clone, Copy, Debug)]
+pub struct QuadraticLoss {
+    pub logits: Matrix,
+    pub targets: Matrix,
+    /// Symmetric, with a row for each share.
+    pub curvature: Matrix,
+    pub evenness: f32,
+    pub gradient: Matrix,
 }
 
 /// One Adam update in Keras's form:

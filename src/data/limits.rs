@@ -19,6 +19,12 @@ pub const LABELS: usize = 1_000;
 pub const AUTO_TYPES: usize = 200;
 /// Spots times types, for `auto`, which also holds two ends of an interval for each.
 pub const AUTO_FRACTIONS: u64 = if IN_BROWSER { 30_000_000 } else { 500_000_000 };
+/// Cell types that Bulk takes.
+pub const BULK_TYPES: usize = 100;
+/// Samples in one cohort.
+pub const COHORT_SAMPLES: usize = 20_000;
+/// Samples times shared genes, at twelve bytes each while they are read.
+pub const COHORT_VALUES: u64 = if IN_BROWSER { 150_000_000 } else { 1_000_000_000 };
 /// Slides in one run.
 pub const SLIDES: usize = 200;
 /// Files or lanes in one set of cells.

@@ -21,6 +21,6 @@ pub use knob::{Knob, OutOfRange};
 pub(crate) use knob::{Number, knobs};
 pub use labels::Labels;
 pub use marker_set::MarkerSet;
-pub use progress::{Cancelled, LossPoint, Monitor, Portion, Silent, Stage};
+pub use progress::{Cancelled, LossPoint, Monitor, Portion, Silent, Stage, Validation};
 pub use reference::Reference;
 pub use slide::{Positions, Region, TissueImage};

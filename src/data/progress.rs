@@ -31,6 +31,12 @@ pub enum Stage {
     Potency,
     Validating,
     Fitting,
+    ReadingCohort,
+    Unmixing,
+    Pseudobulks,
+    TrainingNetwork,
+    Expression,
+    SelfTest,
     Writing,
 }
 
@@ -64,6 +70,12 @@ impl Stage {
             Self::Potency => "Calling stem-cell states",
             Self::Validating => "Testing on held-out studies",
             Self::Fitting => "Fitting the model",
+            Self::ReadingCohort => "Reading the cohort",
+            Self::Unmixing => "Estimating every sample",
+            Self::Pseudobulks => "Mixing pseudobulks",
+            Self::TrainingNetwork => "Training on pseudobulks",
+            Self::Expression => "Estimating each type's expression",
+            Self::SelfTest => "Testing on held-out cells",
             Self::Writing => "Writing the result",
         }
     }
@@ -80,6 +92,14 @@ pub struct LossPoint {
     pub domain: Option<f32>,
 }
 
+/// How well a network does on the pseudobulks that it does not learn from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Validation {
+    pub epoch: usize,
+    pub ccc: f32,
+    pub rmse: f32,
+}
+
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("Cancelled.")]
 pub struct Cancelled;
@@ -90,6 +110,9 @@ pub trait Monitor {
 
     /// A point at or before an earlier one's step means that training has started again.
     fn loss(&self, _point: LossPoint) {}
+
+    /// As with [`Self::loss`].
+    fn validation(&self, _point: Validation) {}
 
     /// Something that the user should know about this run.
     fn note(&self, _text: String) {}

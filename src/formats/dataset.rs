@@ -225,7 +225,16 @@ fn choose_scale(sample: &Sample, chooser: &mut Chooser, notes: &mut Vec<String>)
     let recognised = match sample.kind() {
         ValueKind::Counts | ValueKind::Scaled => return Ok(Scale::Linear),
         ValueKind::Linear => Some(Scale::Linear),
-        ValueKind::Log => sample.scale(),
+        ValueKind::Log if sample.has_plain_logs() => {
+            notes.push(
+                "Its values are logged, and some are negative. They are taken for log2(x), and the log is undone."
+                    .into(),
+            );
+            return Ok(Scale::PlainLog2);
+        }
+        ValueKind::Log => {
+            sample.scale().or_else(|| sample.looks_like_bulk_log2().then_some(Scale::Log(std::f64::consts::LN_2)))
+        }
     };
     let options = Scale::NAMED.map(|(name, _)| name.to_owned()).to_vec();
     let propose = || Ok(Scale::NAMED.iter().position(|&(_, scale)| Some(scale) == recognised));
@@ -233,7 +242,7 @@ fn choose_scale(sample: &Sample, chooser: &mut Chooser, notes: &mut Vec<String>)
     if chooser.asked.last().is_some_and(|choice| choice.chosen.is_some()) {
         notes.push(match scale {
             Scale::Linear => "Its values are not whole numbers. They are used as they are.".into(),
-            Scale::Log(_) => format!("Its values are logged, as {name}(1 + x). The log is undone."),
+            _ => format!("Its values are logged, as {name}(1 + x). The log is undone."),
         });
     }
     Ok(scale)

@@ -48,5 +48,6 @@ pub use source::{Bytes, InputFile};
 pub use table::marker_sets::read_marker_sets;
 pub use table::network::read_network;
 pub use table::regions::{read_expected, read_spot_labels};
+pub use table::sample_data::{SampleColumn, SampleData, read_sample_data};
 pub use values::ValueKind;
 pub use zip_output::zip;

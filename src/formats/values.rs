@@ -1,15 +1,18 @@
 //! Tells counts from normalised, logged and scaled values, by a sample of them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::Problem;
 use super::matrix::{MatrixSource, Triplet};
+use crate::stats::{mean, mean_and_sd};
 
 const SAMPLE: usize = 300_000;
 /// Logged expression stays below this, and linear expression passes it somewhere.
 pub(super) const MOST_LOGGED: f32 = 25.0;
+/// The log2 of a bulk sample's top genes passes this. Their natural log would need values in the hundreds of thousands.
+const LEAST_TOP_LOG2: f32 = 12.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,6 +31,8 @@ pub(super) enum Scale {
     Linear,
     /// `log(1 + x)`, to the base whose natural log this is.
     Log(f64),
+    /// `log2(x)`, which is negative for faint genes.
+    PlainLog2,
 }
 
 impl Scale {
@@ -43,6 +48,7 @@ impl Scale {
         match self {
             Self::Linear => value,
             Self::Log(base) => libm::expm1(f64::from(value) * base) as f32,
+            Self::PlainLog2 => libm::exp2f(value),
         }
     }
 }
@@ -72,7 +78,7 @@ impl Sample {
             // A negative count is a fault, which reading reports with its place.
             ValueKind::Counts
         } else if values().any(|value| value < 0.0) {
-            ValueKind::Scaled
+            if self.has_plain_logs() { ValueKind::Log } else { ValueKind::Scaled }
         } else if values().any(|value| value > MOST_LOGGED && value.fract() != 0.0)
             || self.scale() == Some(Scale::Linear)
         {
@@ -80,6 +86,24 @@ impl Sample {
         } else {
             ValueKind::Log
         }
+    }
+
+    /// Whether the values have the range and the few zeros of bulk samples in log2.
+    pub fn looks_like_bulk_log2(&self) -> bool {
+        let distinct = |place: fn(&Triplet) -> u32| HashSet::<_>::from_iter(self.0.iter().map(place)).len() as u64;
+        let top = self.0.iter().map(|triplet| triplet.value).fold(0.0, f32::max);
+        (LEAST_TOP_LOG2..=MOST_LOGGED).contains(&top)
+            && 4 * self.0.len() as u64 > distinct(|at| at.cell) * distinct(|at| at.gene)
+    }
+
+    /// Negative values are logs if genes keep their own levels, which scaling takes away.
+    pub fn has_plain_logs(&self) -> bool {
+        if self.0.iter().all(|triplet| triplet.value >= 0.0) || !self.looks_like_bulk_log2() {
+            return false;
+        }
+        let mut genes = HashMap::<_, Vec<f64>>::new();
+        self.0.iter().for_each(|triplet| genes.entry(triplet.gene).or_default().push(triplet.value.into()));
+        mean_and_sd(&Vec::from_iter(genes.into_values().map(mean))).1 > 1.5
     }
 
     /// The one scale under which the values show the marks of normalised counts, if there is one.

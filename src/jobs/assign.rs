@@ -45,7 +45,7 @@ impl Target {
 }
 
 /// Positive for what looks like a slide, negative for what looks like a reference.
-fn leaning(dataset: &Dataset) -> i32 {
+pub(super) fn leaning(dataset: &Dataset) -> i32 {
     let name = dataset.name.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
     let named = |words: &[&str]| i32::from(words.iter().any(|word| name.contains(word)));
     let placed = i32::from(dataset.annotations.positions().is_some());

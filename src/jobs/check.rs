@@ -70,7 +70,8 @@ impl Summary {
             ValueKind::Log => "logged values",
             ValueKind::Scaled => "scaled values",
         };
-        let cells = text::count(self.cells, if is_slide { "spot" } else { "cell" });
+        let other_unit = if role == Some(Role::Cohort) { "sample" } else { "cell" };
+        let cells = text::count(self.cells, if is_slide { "spot" } else { other_unit });
         let mut facts = vec![self.format.clone(), cells, text::count(self.genes, "gene"), values.into()];
         facts.extend(is_slide.then(|| match (self.has_positions, self.has_image) {
             (true, true) => "positions and image".into(),
@@ -88,7 +89,7 @@ pub struct Pairing {
     pub shared_genes: usize,
     /// The types to be mapped, each with its number of cells.
     pub types: Vec<(String, usize)>,
-    /// Of all the slides that can be mapped.
+    /// Of all the slides that can be mapped, or a cohort's samples.
     pub spots: usize,
     pub slides: usize,
     pub notes: Vec<String>,
@@ -136,13 +137,7 @@ impl Session {
     pub async fn check(&mut self, setup: &Setup, host: &impl Host) -> Result<Preview, JobError> {
         let monitor = Reporter::new(host);
         monitor.advance(Stage::Opening, 0.0).await?;
-        let mut preview = Preview::default();
-        if let Some(dataset) = setup.reference.as_ref().and_then(|input| self.open(input).ok()) {
-            let mut summary = Summary::of(&dataset);
-            summary.columns.extend(profile_names(&dataset).as_ref().map(Column::of));
-            preview.reference = Some(summary);
-            preview.label = label_column(&dataset, setup).ok().map(|column| column.name.clone());
-        }
+        let mut preview = self.preview_reference(setup);
         let plan = setup.reference.is_some().then(|| self.plan_reference(setup)).transpose();
         let reference = plan.as_ref().ok().and_then(Option::as_ref);
         preview.slides = self.check_slides(&setup.slides, reference, &monitor).await?;
@@ -151,7 +146,7 @@ impl Session {
         preview.obstacle = match (plan, first_sound, &preview.slides[..]) {
             (Err(error), ..) => Some(error.to_string()),
             (Ok(Some(plan)), Some(first), slides) => {
-                match self.look_alikes(&plan, &setup.slides[first], &monitor).await {
+                match self.look_alikes(&plan, (&setup.slides[first], Role::Slide), &monitor).await {
                     Ok(look_alikes) => {
                         let shared = self.shared_files(setup);
                         preview.pairing = Some(pair(plan, slides, look_alikes.into_iter().chain(shared)));
@@ -168,6 +163,17 @@ impl Session {
             _ => None,
         };
         Ok(preview)
+    }
+
+    pub(super) fn preview_reference(&mut self, setup: &Setup) -> Preview {
+        let mut preview = Preview::default();
+        if let Some(dataset) = setup.reference.as_ref().and_then(|input| self.open(input).ok()) {
+            let mut summary = Summary::of(&dataset);
+            summary.columns.extend(profile_names(&dataset).as_ref().map(Column::of));
+            preview.reference = Some(summary);
+            preview.label = label_column(&dataset, setup).ok().map(|column| column.name.clone());
+        }
+        preview
     }
 
     async fn check_slides(

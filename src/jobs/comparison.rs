@@ -53,7 +53,7 @@ pub fn compare(slides: &[SlideResult]) -> Report {
         [title.into(), spots].into_iter().chain(means).collect()
     });
     report.add_table("comparison", header(&["slide", "spots"], &types), rows);
-    report.add_spreads("comparison", "slide", [&titles, &types], &spreads);
+    report.add_spreads("comparison", ["slide", "spot"], [&titles, &types], &spreads);
     let failures = slides.iter().filter_map(|slide| Some((&slide.title, slide.outcome.as_ref().err()?)));
     report.notes.extend(failures.map(|(title, cause)| format!("The slide \"{title}\" was not mapped. {cause}")));
     if mapped().zip(mapped().skip(1)).any(|((_, one), (_, next))| one.shares != next.shares) {

@@ -11,23 +11,25 @@ use crate::formats::InputFile;
 pub const MANIFEST: &str = ".unblend-files";
 pub(super) const PREPARED_REFERENCE: &str = "reference.h5ad";
 pub(super) const POTENCY_MODEL: &str = "potency_model.json";
-pub(super) const OUTPUT_FOLDERS: [&str; 2] = ["evaluation/", "figures/"];
+pub(super) const OUTPUT_FOLDERS: [&str; 3] = ["evaluation/", "expression/", "figures/"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Workflow {
     Spatial,
+    Bulk,
     Prepare,
     Potency,
     PotencyTraining,
 }
 
 impl Workflow {
-    const ALL: [Self; 4] = [Self::Spatial, Self::Prepare, Self::Potency, Self::PotencyTraining];
+    const ALL: [Self; 5] = [Self::Spatial, Self::Bulk, Self::Prepare, Self::Potency, Self::PotencyTraining];
 
     /// As in `run.json`, and the command's name.
     pub fn key(self) -> &'static str {
         match self {
             Self::Spatial => "spatial",
+            Self::Bulk => "bulk",
             Self::Prepare => "prepare",
             Self::Potency => "potency",
             Self::PotencyTraining => "potency-train",
@@ -57,6 +59,17 @@ impl Workflow {
                 "comparison_spread.csv",
                 "run.json",
             ],
+            Self::Bulk => &[
+                MANIFEST,
+                "fractions.csv",
+                "intervals.csv",
+                "sample_fits.csv",
+                "genes.csv",
+                "expression.csv",
+                "network_gep.csv",
+                "validation.csv",
+                "run.json",
+            ],
             Self::Prepare => &[MANIFEST, PREPARED_REFERENCE, "cells.csv", "clusters.csv", "markers.csv", "run.json"],
             Self::Potency => &[
                 MANIFEST,
@@ -76,6 +89,7 @@ impl Workflow {
         let with = |name| HashSet::<_>::from_iter(files.iter().filter(|file| file.name() == name).map(folder));
         let marked = match self {
             Self::Spatial => &with("fractions.csv") | &with("comparison.csv"),
+            Self::Bulk => with("sample_fits.csv"),
             Self::Prepare => &with("cells.csv") & &with("clusters.csv"),
             Self::Potency => with("potency_by_state.csv"),
             Self::PotencyTraining => with(POTENCY_MODEL),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::load::{no_counts, read_counts};
 use super::plan::{ReferencePlan, SlidePlan};
-use super::{Input, JobError, Session};
+use super::{Input, JobError, Role, Session};
 use crate::data::genes::Matching;
 use crate::data::{Counts, Labels, Monitor, Reference, Stage, text};
 
@@ -112,13 +112,14 @@ impl Session {
     }
 
     pub(super) async fn slide(&mut self, plan: &SlidePlan, monitor: &impl Monitor) -> Result<Rc<Counts>, JobError> {
-        monitor.advance(Stage::ReadingSlide, 0.0).await?;
+        let stage = if plan.role == Role::Cohort { Stage::ReadingCohort } else { Stage::ReadingSlide };
+        monitor.advance(stage, 0.0).await?;
         self.held.release_other_slide(&plan.inputs);
         if let Some((_, counts)) = &self.held.slide {
             return Ok(Rc::clone(counts));
         }
         let (spots, genes) = (plan.spots.clone(), &plan.genes.names[1]);
-        let counts = Rc::new(read_counts(&plan.dataset, spots, genes, Stage::ReadingSlide, monitor).await?);
+        let counts = Rc::new(read_counts(&plan.dataset, spots, genes, stage, monitor).await?);
         self.held.slide = Some((plan.inputs.clone(), Rc::clone(&counts)));
         Ok(counts)
     }

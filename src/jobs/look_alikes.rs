@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::plan::{FEW_CELLS, ReferencePlan, sample_cells};
 use super::reporter::Reporter;
-use super::{Host, Input, JobError, Session};
+use super::{Host, Input, JobError, Role, Session};
 use crate::data::{Reference, genes, text};
 use crate::stats::TypeMoments;
 
@@ -24,11 +24,11 @@ pub(super) struct CachedMoments {
 }
 
 impl Session {
-    /// Goes by the genes that the reference shares with `slide`.
+    /// Goes by the genes that the reference shares with the slide or cohort.
     pub(super) async fn look_alikes(
         &mut self,
         plan: &ReferencePlan,
-        slide: &Input,
+        (slide, role): (&Input, Role),
         monitor: &Reporter<'_, impl Host>,
     ) -> Result<Option<String>, JobError> {
         let (all, inputs) = (&plan.column.labels, [plan.input.clone(), slide.clone()]);
@@ -40,7 +40,7 @@ impl Session {
         let cached = match self.moments.take().filter(is_current) {
             Some(cached) => cached,
             None => {
-                let matching = self.match_genes(inputs.clone(), monitor.host).await?;
+                let matching = self.match_genes(inputs.clone(), role, monitor.host).await?;
                 let cells = sample_cells(&plan.dataset, all, CELLS_PER_TYPE.min(CELLS / all.names().len()), 0);
                 let counts = self.reference_counts(plan, cells, &matching, monitor).await?;
                 let reference = Reference::new(counts, all).expect("only labelled cells were read");

@@ -7,6 +7,7 @@
 mod assets;
 mod assign;
 mod atlas;
+mod bulk;
 mod cells;
 mod check;
 mod comparison;
@@ -37,6 +38,7 @@ pub mod worker;
 pub use assets::Asset;
 pub use assign::Target;
 pub use atlas::{Atlas, DEFAULT_OPACITY, GeneLevels, Look, Subject, find_genes};
+pub use bulk::{BulkRequest, BulkResult, MakeUp, RelateRequest, Relation, SampleColumns, SurvivalColumns};
 pub use cells::{CellAtlas, CellLook, CellSetup, CellView, Colouring, Grouping, HasCells, Score};
 pub use check::{Column, Overlap, Pairing, Preview, SlidePreview, Summary};
 pub use comparison::{SlideResult, compare, list_of_slides, slide_folders, zip_slides};

@@ -40,7 +40,10 @@ pub(super) fn write(record: &Record, spots: &[SpotDetails]) -> Vec<Download> {
         Download::new("genes.csv", genes_csv(&map.genes)),
     ];
     if let Some(detail) = &map.detail {
-        files.push(Download::new("intervals.csv", intervals_csv(&names, &map.fractions.types, detail)));
+        files.push(Download::new(
+            "intervals.csv",
+            intervals_csv("spot", &names, &map.fractions.types, [&detail.lower, &detail.upper]),
+        ));
         files.push(Download::new("others_genes.csv", others_genes_csv(detail)));
         if !detail.parts.is_empty() {
             let parts = table("spot", &names, &part_names(detail), |spot, part| detail.parts[part].fractions[spot]);
@@ -55,10 +58,15 @@ fn part_names(detail: &Detail) -> Vec<String> {
     (0..detail.parts.len()).map(PartOfOthers::name_of).collect()
 }
 
-fn intervals_csv(spots: &[&str], types: &[String], Detail { lower, upper, .. }: &Detail) -> Vec<u8> {
+pub(super) fn intervals_csv(
+    corner: &str,
+    spots: &[&str],
+    types: &[String],
+    [lower, upper]: [&ndarray::Array2<f32>; 2],
+) -> Vec<u8> {
     let columns: Vec<_> = types.iter().flat_map(|name| ["lower", "upper"].map(|end| format!("{name} {end}"))).collect();
     // Four decimals halve a large file. Rounding outwards keeps each fraction inside its interval.
-    table("spot", spots, &columns, |spot, column| {
+    table(corner, spots, &columns, |spot, column| {
         let steps = |ends: &ndarray::Array2<f32>| f64::from(ends[[spot, column / 2]]) * 1e4;
         (if column % 2 == 0 { steps(lower).floor() } else { steps(upper).ceil() } / 1e4) as f32
     })

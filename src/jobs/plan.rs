@@ -41,6 +41,8 @@ pub(super) struct ReferencePlan {
 pub(super) struct SlidePlan {
     /// The reference, whose genes give the slide's their names, and the slide.
     pub inputs: [Input; 2],
+    /// A cohort is planned as a slide whose spots are its samples.
+    pub role: Role,
     pub dataset: Rc<Dataset>,
     /// In the file's order.
     pub spots: Vec<usize>,
@@ -66,17 +68,26 @@ impl Session {
     }
 
     pub(super) async fn plan_slide(&mut self, inputs: [Input; 2], host: &impl Host) -> Result<SlidePlan, JobError> {
-        let (reference, slide) =
-            (self.ready(&inputs[0], Some(Role::Reference))?, self.ready(&inputs[1], Some(Role::Slide))?);
+        self.plan_mixtures(inputs, Role::Slide, host).await
+    }
+
+    pub(super) async fn plan_mixtures(
+        &mut self,
+        inputs: [Input; 2],
+        role: Role,
+        host: &impl Host,
+    ) -> Result<SlidePlan, JobError> {
+        let (reference, slide) = (self.ready(&inputs[0], Some(Role::Reference))?, self.ready(&inputs[1], Some(role))?);
         if inputs[0] == inputs[1] {
-            return Err(JobError::Setup("The reference and the slide are the same file.".into()));
+            return Err(JobError::Setup(format!("The reference and the {} are the same file.", role.noun())));
         }
         let mut notes = Vec::new();
-        let spots = spots_on_tissue(&slide, &mut notes)?;
-        let genes = self.match_genes(inputs.clone(), host).await?;
-        check_overlap(&reference, &slide, genes.shared)?;
+        let spots =
+            if role == Role::Slide { spots_on_tissue(&slide, &mut notes)? } else { (0..slide.cells.len()).collect() };
+        let genes = self.match_genes(inputs.clone(), role, host).await?;
+        check_overlap(&reference, &slide, role, genes.shared)?;
         notes.extend(genes.notes.iter().cloned());
-        Ok(SlidePlan { inputs, dataset: slide, spots, genes, notes })
+        Ok(SlidePlan { inputs, role, dataset: slide, spots, genes, notes })
     }
 
     /// Opens an input that leaves nothing to choose. A sample of Prepare has no role.
@@ -93,8 +104,8 @@ impl Session {
 }
 
 impl Setup {
-    fn pick(&self, role: Role, index: usize) -> Result<Input, JobError> {
-        self.inputs(role).get(index).cloned().ok_or_else(|| JobError::Setup(format!("Add a {}.", role.key())))
+    pub(super) fn pick(&self, role: Role, index: usize) -> Result<Input, JobError> {
+        self.inputs(role).get(index).cloned().ok_or_else(|| JobError::Setup(format!("Add a {}.", role.noun())))
     }
 
     /// The reference and one of the slides.
@@ -224,13 +235,15 @@ fn cells_per_type(labels: &Labels, notes: &mut Vec<String>) -> usize {
     cap
 }
 
-fn check_overlap(reference: &Dataset, slide: &Dataset, shared: usize) -> Result<(), JobError> {
+fn check_overlap(reference: &Dataset, slide: &Dataset, role: Role, shared: usize) -> Result<(), JobError> {
     let [ours, theirs] = [reference, slide].map(|dataset| &dataset.genes.names);
 
     if shared < LEAST_SHARED_GENES || (shared as f64) < LEAST_SHARED_SHARE * ours.len().min(theirs.len()) as f64 {
         return Err(JobError::Setup(format!(
-            "The reference and the slide share {}, too few for a map. {} names its genes {}. {} names them {}.",
+            "The reference and the {} share {}, too few for {}. {} names its genes {}. {} names them {}.",
+            role.noun(),
             text::count(shared, "gene"),
+            if role == Role::Slide { "a map" } else { "a fit" },
             reference.name,
             text::some_of(ours, 4),
             slide.name,

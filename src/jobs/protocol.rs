@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CellSetup, Download, EvaluationRequest, Input, MapResult, ModelCard, PotencyRequest, PotencyResult, PrepareRequest,
-    PrepareResult, Preview, Report, Role, Setup, SpatialRequest, SpotTable, Summary, Survey, Target, TrainingRequest,
-    TrainingResult,
+    BulkRequest, BulkResult, CellSetup, Download, EvaluationRequest, Input, MapResult, ModelCard, PotencyRequest,
+    PotencyResult, PrepareRequest, PrepareResult, Preview, RelateRequest, Report, Role, SampleColumns, Setup,
+    SpatialRequest, SpotTable, Summary, Survey, Target, TrainingRequest, TrainingResult,
 };
+use crate::bulk::BulkError;
 use crate::compute::Halt;
 use crate::data::packed;
-use crate::data::{Cancelled, LossPoint, Stage};
+use crate::data::{Cancelled, LossPoint, Stage, Validation};
 use crate::evaluate::{EvaluationError, Expectation};
 use crate::formats::{Choice, ReadError};
 use crate::potency::PotencyError;
@@ -72,6 +73,26 @@ pub enum Request {
         names: Vec<String>,
     },
     Train(Box<TrainingRequest>),
+    /// As [`Self::Add`]. With no role, their contents decide.
+    AddToBulk {
+        setup: Setup,
+        files: Vec<usize>,
+        role: Option<Role>,
+    },
+    CheckBulk(Setup),
+    Bulk(Box<BulkRequest>),
+    /// One type's expression in each sample of an earlier request.
+    SampleExpression {
+        of: Box<BulkRequest>,
+        cell_type: usize,
+    },
+    SelfTest(Box<BulkRequest>),
+    /// Joins one of the session's files to these samples.
+    SampleColumns {
+        file: usize,
+        samples: Vec<String>,
+    },
+    Relate(Box<RelateRequest>),
     /// Stops the request in hand. It has no reply of its own.
     Cancel,
 }
@@ -81,6 +102,12 @@ pub enum Reply {
     /// The inputs that the files changed. A file that could not be used is among the problems.
     Added {
         setup: Box<Setup>,
+        problems: Vec<String>,
+    },
+    /// As [`Self::Added`], with any of the files that is a table of sample data.
+    AddedToBulk {
+        setup: Box<Setup>,
+        sample_data: Option<usize>,
         problems: Vec<String>,
     },
     Split(Vec<Input>),
@@ -102,6 +129,8 @@ pub enum Reply {
     ModelCard(ModelCard),
     Called(Box<PotencyResult>),
     Trained(Box<TrainingResult>),
+    Unmixed(Box<BulkResult>),
+    SampleColumns(SampleColumns),
     Failed(String),
     Cancelled,
 }
@@ -118,6 +147,7 @@ pub struct Progress {
 pub enum Event {
     Progress(Progress),
     Loss(LossPoint),
+    Validation(Validation),
     Note(String),
 }
 
@@ -151,6 +181,8 @@ pub enum JobError {
     #[error(transparent)]
     Potency(PotencyError),
     #[error(transparent)]
+    Bulk(BulkError),
+    #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
 
@@ -177,6 +209,15 @@ impl From<PotencyError> for JobError {
         match error {
             PotencyError::Halt(halt) => halt.into(),
             error => Self::Potency(error),
+        }
+    }
+}
+
+impl From<BulkError> for JobError {
+    fn from(error: BulkError) -> Self {
+        match error {
+            BulkError::Halt(halt) => halt.into(),
+            error => Self::Bulk(error),
         }
     }
 }

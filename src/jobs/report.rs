@@ -38,6 +38,7 @@ pub(super) enum Cell {
     Number(f32),
     /// Shown as a percentage.
     Fraction(f32),
+    P(f64),
 }
 
 impl<T: Into<String>> From<T> for Cell {
@@ -52,6 +53,7 @@ impl Cell {
             Self::Text(text) => text.clone(),
             Self::Count(count) => count.to_string(),
             Self::Number(value) | Self::Fraction(value) => number(*value),
+            Self::P(value) => number(*value as f32),
         }
     }
 
@@ -62,6 +64,7 @@ impl Cell {
             Self::Number(value) | Self::Fraction(value) if value.is_nan() => "–".into(),
             Self::Number(value) => format!("{value:.3}"),
             Self::Fraction(value) => format!("{:.1}%", 100.0 * value),
+            Self::P(value) => p_value(*value),
         }
     }
 }
@@ -69,6 +72,14 @@ impl Cell {
 /// A score within a sentence.
 pub(super) fn score(value: f32) -> String {
     if value.is_nan() { "undefined".into() } else { format!("{value:.2}") }
+}
+
+pub(super) fn p_value(value: f64) -> String {
+    match value {
+        _ if value.is_nan() => "–".into(),
+        ..0.001 => format!("{value:.1e}"),
+        _ => format!("{value:.3}"),
+    }
 }
 
 /// Our headings, then a user's names.
@@ -106,8 +117,14 @@ impl Report {
         }
     }
 
-    /// The table of spreads and the two figures that compare groups of spots, such as each `region`.
-    pub(super) fn add_spreads(&mut self, name: &str, kind: &str, names: [&[String]; 2], spreads: &[Vec<Spread>]) {
+    /// The table of spreads and the two figures that compare groups, such as each `region`, of a `unit` such as a spot.
+    pub(super) fn add_spreads(
+        &mut self,
+        name: &str,
+        [kind, unit]: [&str; 2],
+        names: [&[String]; 2],
+        spreads: &[Vec<Spread>],
+    ) {
         let [groups, types] = names;
         let percents = Spread::PERCENTS.map(|percent| format!("percentile_{percent}"));
         let rows = groups.iter().zip(spreads).flat_map(|(group, spreads)| {
@@ -117,13 +134,13 @@ impl Report {
             })
         });
         let spread = format!("{name}_spread");
-        self.add_table(&spread, header(&[kind, "cell_type", "spots", "mean", "sd"], &percents), rows);
+        self.add_table(&spread, header(&[kind, "cell_type", &format!("{unit}s"), "mean", "sd"], &percents), rows);
         let titles = [format!("Mean make-up of each {kind}"), format!("Each type's fraction by {kind}")];
         let shares = &Vec::from_iter(spreads.iter().map(|own| own.iter().map(|spread| spread.mean).collect()));
-        let bars =
-            Bars { measure: "Mean fraction of a spot", groups, parts: types, colours: &type_colours(types), shares };
+        let measure = &format!("Mean fraction of a {unit}");
+        let bars = Bars { measure, groups, parts: types, colours: &type_colours(types), shares };
         self.add_figure(name, &titles[0], |title| charts::stacked_bars(title, &bars));
-        self.add_figure(&spread, &titles[1], |title| charts::box_plots(title, groups, types, spreads));
+        self.add_figure(&spread, &titles[1], |title| charts::box_plots(title, unit, groups, types, spreads));
         self.note_undrawn(types.len());
     }
 }

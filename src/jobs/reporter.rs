@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use web_time::Instant;
 
 use super::{Asset, Event, Progress};
-use crate::data::{Cancelled, LossPoint, Monitor, Stage};
+use crate::data::{Cancelled, LossPoint, Monitor, Stage, Validation};
 
 /// What runs a session: the worker or the command.
 pub trait Host {
@@ -70,6 +70,10 @@ impl<H: Host> Monitor for Reporter<'_, H> {
 
     fn loss(&self, point: LossPoint) {
         self.host.emit(Event::Loss(point));
+    }
+
+    fn validation(&self, point: Validation) {
+        self.host.emit(Event::Validation(point));
     }
 
     fn note(&self, text: String) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::bulk::Fitted;
 use super::cells::{Pool, simulated_stem_cells, simulated_tumour};
 use super::held::Held;
 use super::load::Checksum;
@@ -18,6 +19,9 @@ use crate::spatial::Example;
 /// A reference, a slide, and one being tried in place of either.
 const CACHED: usize = 3;
 
+/// A reference, and another input with its role.
+type Pair = ([Input; 2], Role);
+
 #[derive(Default)]
 pub struct Session {
     pub(super) files: Vec<InputFile>,
@@ -25,13 +29,15 @@ pub struct Session {
     opened: Vec<(Input, Rc<Dataset>)>,
     pub(super) gene_table: Option<Rc<GeneTable>>,
     /// The latest reference and slide, and how their genes match.
-    matched: Option<([Input; 2], Rc<Matching>)>,
+    matched: Option<(Pair, Rc<Matching>)>,
     pub(super) moments: Option<CachedMoments>,
     pub(super) held: Held,
     /// The latest set of single cells.
     pub(super) pooled: Option<Rc<Pool>>,
     pub(super) preparing: Preparing,
     pub(super) layout: Layout,
+    /// The latest run of Bulk.
+    pub(super) fitted: Option<Rc<Fitted>>,
     /// By their files. `None` is the bundled one.
     pub(super) models: BTreeMap<Option<usize>, Rc<Model>>,
     // These are small, and spare a check of many slides from opening each again.
@@ -81,6 +87,19 @@ impl Session {
             Request::Potency(request) => self.potency(&request, host).await.map(|made| Reply::Called(made.into())),
             Request::PotencyGenes { of, names } => self.potency_genes(&of, &names, host).await.map(Reply::Gene),
             Request::Train(request) => self.train_potency(&request, host).await.map(|made| Reply::Trained(made.into())),
+            Request::AddToBulk { setup, files, role } => self.assign_bulk(setup, &files, role, host).await,
+            Request::CheckBulk(setup) => {
+                self.check_bulk(&setup, host).await.map(|preview| Reply::Checked(preview.into()))
+            }
+            Request::Bulk(request) => self.bulk(&request, host).await.map(|made| Reply::Unmixed(made.into())),
+            Request::SampleExpression { of, cell_type } => {
+                self.sample_expression(&of, cell_type, host).await.map(|file| Reply::Files(vec![file]))
+            }
+            Request::SelfTest(request) => {
+                self.self_test(&request, host).await.map(|made| Reply::Evaluated(made.into()))
+            }
+            Request::SampleColumns { file, samples } => self.sample_columns(file, &samples).map(Reply::SampleColumns),
+            Request::Relate(request) => self.relate(&request).map(|made| Reply::Evaluated(made.into())),
             Request::Cancel => Ok(Reply::Cancelled),
         };
         reply.unwrap_or_else(|error| match error {
@@ -118,9 +137,16 @@ impl Session {
         Ok(self.summaries[input].clone())
     }
 
-    /// Loads the gene table the first time that a user's own files need it.
-    pub(super) async fn match_genes(&mut self, inputs: [Input; 2], host: &impl Host) -> Result<Rc<Matching>, JobError> {
-        if let Some((_, matching)) = self.matched.as_ref().filter(|(matched, _)| *matched == inputs) {
+    /// Loads the gene table the first time that a user's own files need it. `role` is the second input's.
+    pub(super) async fn match_genes(
+        &mut self,
+        inputs: [Input; 2],
+        role: Role,
+        host: &impl Host,
+    ) -> Result<Rc<Matching>, JobError> {
+        if let Some((_, matching)) =
+            self.matched.as_ref().filter(|(matched, _)| matched.0 == inputs && matched.1 == role)
+        {
             return Ok(Rc::clone(matching));
         }
         let (reference, slide) = (self.open(&inputs[0])?, self.open(&inputs[1])?);
@@ -128,9 +154,13 @@ impl Session {
             self.load_gene_table(host).await?;
         }
         let empty = GeneTable::default();
-        let matching =
-            Rc::new(Matching::new(&reference.genes, &slide.genes, self.gene_table.as_deref().unwrap_or(&empty)));
-        self.matched = Some((inputs, Rc::clone(&matching)));
+        let matching = Rc::new(Matching::with_title(
+            &reference.genes,
+            &slide.genes,
+            role.noun(),
+            self.gene_table.as_deref().unwrap_or(&empty),
+        ));
+        self.matched = Some(((inputs, role), Rc::clone(&matching)));
         Ok(matching)
     }
 }
@@ -141,7 +171,7 @@ fn example(role: Role) -> Dataset {
         Role::Reference => {
             Dataset::simulated("Simulated immune cells", cells, genes, cell_counts).with_labels("cell_type", &labels)
         }
-        Role::Slide => {
+        Role::Slide | Role::Cohort => {
             let (size, rgb) = Example::picture();
             let image = image::encode(size, &rgb, 1.0).expect("the picture has every pixel");
             let slide = Dataset::simulated("Simulated tumour section", spots, genes, spot_counts);

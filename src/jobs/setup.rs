@@ -1,4 +1,4 @@
-//! The inputs of a spatial run, as the user has arranged them.
+//! The inputs of a run of Spatial or Bulk, as the user has arranged them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,16 +10,25 @@ use crate::formats::{ALL_SECTIONS, Answers, Topic};
 pub enum Role {
     Reference,
     Slide,
+    /// Bulk samples, in the place of the slides.
+    Cohort,
 }
 
 impl Role {
+    /// Those of Spatial.
     pub const BOTH: [Self; 2] = [Self::Reference, Self::Slide];
 
-    pub fn key(self) -> &'static str {
+    pub fn noun(self) -> &'static str {
         match self {
             Self::Reference => "reference",
             Self::Slide => "slide",
+            Self::Cohort => "cohort",
         }
+    }
+
+    /// As in the command's options.
+    pub fn key(self) -> &'static str {
+        if self == Self::Cohort { "bulk" } else { self.noun() }
     }
 }
 
@@ -63,7 +72,7 @@ impl Input {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
     pub reference: Option<Input>,
-    /// Each is mapped by itself.
+    /// Each is mapped by itself. Bulk has its one cohort here.
     pub slides: Vec<Input>,
     /// The reference's column of cell types. `None` takes the likeliest.
     pub label: Option<String>,
@@ -82,21 +91,21 @@ impl Setup {
     pub fn inputs(&self, role: Role) -> &[Input] {
         match role {
             Role::Reference => self.reference.as_slice(),
-            Role::Slide => &self.slides,
+            Role::Slide | Role::Cohort => &self.slides,
         }
     }
 
     pub(super) fn inputs_mut(&mut self, role: Role) -> &mut [Input] {
         match role {
             Role::Reference => self.reference.as_mut_slice(),
-            Role::Slide => &mut self.slides,
+            Role::Slide | Role::Cohort => &mut self.slides,
         }
     }
 
     /// Replaces the slides or the reference, and forgets what was chosen about the one before.
     pub fn replace(&mut self, role: Role, inputs: impl IntoIterator<Item = Input>) {
         match role {
-            Role::Slide => self.slides = inputs.into_iter().collect(),
+            Role::Slide | Role::Cohort => self.slides = inputs.into_iter().collect(),
             Role::Reference => {
                 self.reference = inputs.into_iter().next();
                 self.choose_label(None);

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Dense, Hidden, Parameter};
 use crate::compute::{
-    Adam, Backend, ColumnSums, Dropout, Gather, Matrix, NormElu, NormEluGradient, Op, Product, SoftmaxLoss, Start,
-    Statistics, Table, Transpose,
+    Adam, Backend, ColumnSums, Dropout, Gather, Matrix, NormElu, NormEluGradient, Op, Product, QuadraticLoss, Rectify,
+    SoftmaxLoss, Start, Statistics, Table, Transpose,
 };
 
 pub(super) const ADAM_DECAYS: [f32; 2] = [0.9, 0.999];
@@ -35,6 +35,7 @@ enum Node {
     Linear { op: Product, weights: Parameter, bias: Option<Parameter> },
     NormElu { op: NormElu, affine: Parameter },
     Dropout(Dropout),
+    Rectify(Rectify),
 }
 
 impl Node {
@@ -43,6 +44,7 @@ impl Node {
             Self::Linear { op, .. } => (op.left, op.output),
             Self::NormElu { op, .. } => (op.input, op.output),
             Self::Dropout(op) => (op.input, op.output),
+            Self::Rectify(op) => (op.input, op.output),
         }
     }
 
@@ -50,7 +52,7 @@ impl Node {
         match self {
             Self::Linear { weights, bias, .. } => weights == parameter || bias.as_ref() == Some(parameter),
             Self::NormElu { affine, .. } => affine == parameter,
-            Self::Dropout(_) => false,
+            Self::Dropout(_) | Self::Rectify(_) => false,
         }
     }
 }
@@ -120,8 +122,20 @@ impl<'a, B: Backend> Graph<'a, B> {
         op.output
     }
 
+    pub fn relu(&mut self, input: Matrix) -> Matrix {
+        let op = Rectify { input, output: self.like(input), is_backward: false };
+        self.ops.push(Op::Rectify(op));
+        self.tape.push(Node::Rectify(op));
+        op.output
+    }
+
     pub fn dropout(&mut self, input: Matrix, rate: f32) -> Matrix {
-        let op = Dropout { input, output: self.like(input), rate, salt: self.dropouts };
+        self.drop_runs(input, rate, 1)
+    }
+
+    /// Drops whole runs of columns. Their `length` is a power of two that divides the width.
+    pub fn drop_runs(&mut self, input: Matrix, rate: f32, length: usize) -> Matrix {
+        let op = Dropout { input, output: self.like(input), rate, run_bits: length.ilog2(), salt: self.dropouts };
         self.dropouts += 1;
         self.ops.push(Op::Dropout(op));
         self.tape.push(Node::Dropout(op));
@@ -133,6 +147,13 @@ impl<'a, B: Backend> Graph<'a, B> {
     pub fn softmax_loss(&mut self, logits: Matrix, targets: Matrix, weight: f32, log: (Matrix, usize)) -> Loss {
         let (gradient, (log, log_column)) = (self.like(logits), log);
         self.ops.push(Op::SoftmaxLoss(SoftmaxLoss { logits, targets, gradient, weight, log, log_column }));
+        Loss { logits, gradient }
+    }
+
+    /// As [`QuadraticLoss`] defines it.
+    pub fn quadratic_loss(&mut self, logits: Matrix, targets: Matrix, curvature: Matrix, evenness: f32) -> Loss {
+        let gradient = self.like(logits);
+        self.ops.push(Op::QuadraticLoss(QuadraticLoss { logits, targets, curvature, evenness, gradient }));
         Loss { logits, gradient }
     }
 
@@ -195,6 +216,10 @@ impl<'a, B: Backend> Graph<'a, B> {
                 Node::NormElu { op, affine } => {
                     let op = NormEluGradient { forward: op, gradient, affine_gradient: affine.gradient };
                     self.ops.push(Op::NormEluGradient(op));
+                    gradient
+                }
+                Node::Rectify(_) => {
+                    self.ops.push(Op::Rectify(Rectify { input, output: gradient, is_backward: true }));
                     gradient
                 }
                 Node::Dropout(op) => {

@@ -1,8 +1,8 @@
-//! The training losses, as SVG.
+//! The course of a training, as SVG.
 
 use plotters::prelude::*;
 
-use crate::data::LossPoint;
+use crate::data::{LossPoint, Validation};
 
 // Blue and vermilion of the Okabe-Ito palette, which colour-blind readers tell apart.
 pub const FRACTION_COLOUR: [u8; 3] = [0, 114, 178];
@@ -10,15 +10,21 @@ pub const DOMAIN_COLOUR: [u8; 3] = [213, 94, 0];
 
 /// `steps` is the length of the whole training. Holds no text of the user's.
 pub fn loss_curve(points: &[LossPoint], steps: usize) -> String {
-    let mut svg = String::new();
-    draw(&mut svg, points, steps).expect("drawing to a string cannot fail");
-    svg
+    let fractions = points.iter().map(|at| (at.step, at.fractions)).collect();
+    let domain = points.iter().filter_map(|at| Some((at.step, at.domain?))).collect();
+    draw([fractions, domain], steps, ["Training step", "Loss"]).expect("drawing to a string cannot fail")
 }
 
-fn draw(svg: &mut String, points: &[LossPoint], steps: usize) -> Result<(), Box<dyn std::error::Error>> {
-    let losses = points.iter().flat_map(|point| [Some(point.fractions), point.domain]).flatten();
+/// CCC has the colour of the fractions' loss, and RMSE that of the domain's.
+pub fn validation_curve(points: &[Validation], epochs: usize) -> String {
+    let (ccc, rmse) = points.iter().map(|at| ((at.epoch, at.ccc.max(0.0)), (at.epoch, at.rmse))).unzip();
+    draw([ccc, rmse], epochs, ["Epoch", "Score"]).expect("drawing to a string cannot fail")
+}
+
+fn draw(lines: [Vec<(usize, f32)>; 2], steps: usize, titles: [&str; 2]) -> Result<String, Box<dyn std::error::Error>> {
+    let (mut svg, losses) = (String::new(), lines.iter().flatten().map(|&(_, loss)| loss));
     let highest = losses.filter(|loss| loss.is_finite()).fold(0.8, f32::max) * 1.05;
-    let root = SVGBackend::with_string(svg, (640, 220)).into_drawing_area();
+    let root = SVGBackend::with_string(&mut svg, (640, 220)).into_drawing_area();
     let mut chart = ChartBuilder::on(&root)
         .margin(10)
         .margin_right(24)
@@ -34,14 +40,16 @@ fn draw(svg: &mut String, points: &[LossPoint], steps: usize) -> Result<(), Box<
         .bold_line_style(ink.mix(0.15))
         .axis_style(ink)
         .label_style(("sans-serif", 15).into_font().color(&ink))
-        .x_desc("Training step")
-        .y_desc("Loss")
+        .x_desc(titles[0])
+        .y_desc(titles[1])
         .draw()?;
-    let line = |[red, green, blue]: [u8; 3]| RGBColor(red, green, blue).stroke_width(2);
-    chart.draw_series(LineSeries::new(points.iter().map(|at| (at.step, at.fractions)), line(FRACTION_COLOUR)))?;
-    let domain = points.iter().filter_map(|at| Some((at.step, at.domain?)));
-    chart.draw_series(LineSeries::new(domain, line(DOMAIN_COLOUR)))?;
-    Ok(root.present()?)
+    for (points, [red, green, blue]) in lines.into_iter().zip([FRACTION_COLOUR, DOMAIN_COLOUR]) {
+        chart.draw_series(LineSeries::new(points, RGBColor(red, green, blue).stroke_width(2)))?;
+    }
+    root.present()?;
+    drop(chart);
+    drop(root);
+    Ok(svg)
 }
 
 #[cfg(test)]

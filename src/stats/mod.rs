@@ -1,6 +1,8 @@
 //! Statistics that more than one workflow can use.
 
+mod group_tests;
 mod lanczos;
+mod least_squares;
 mod likeness;
 mod loess;
 mod markers;
@@ -10,10 +12,13 @@ mod ranks;
 mod roc;
 mod spread;
 mod summary;
+pub mod survival;
 pub mod vectors;
 mod wilcoxon;
 
+pub use group_tests::{chi_squared_p, false_discovery_rates, rank_test};
 pub use lanczos::Lanczos;
+pub use least_squares::non_negative_solution;
 pub use likeness::TypeMoments;
 pub use loess::loess;
 pub use markers::{Marker, markers_by_fold};
@@ -22,5 +27,5 @@ pub use quantile::{best_first, median, quantile};
 pub use ranks::{ranks, spearman};
 pub use roc::{Roc, RocPoint};
 pub use spread::Spread;
-pub use summary::{mean, mean_and_sd, pearson};
+pub use summary::{Agreement, mean, mean_and_sd, pearson};
 pub use wilcoxon::{Standing, adjusted_p, rank_genes, rank_sum_scores};

@@ -11,6 +11,7 @@ use unblend::formats::{Answers, Topic};
 use unblend::jobs::BackendChoice;
 use unblend::spatial::{KNOBS, Knob, Method, Preset, Settings, SettingsError};
 
+use crate::bulk::Bulk;
 use crate::evaluation_options::EvaluationOptions;
 use crate::figures::MapOptions;
 use crate::potency::{Potency, Training};
@@ -33,6 +34,8 @@ pub enum Command {
     Inspect(Inspect),
     /// Map cell types onto a slide from a single-cell reference
     Spatial(Box<Spatial>),
+    /// Estimate cell fractions and each type's expression in bulk samples, and relate them to outcomes
+    Bulk(Box<Bulk>),
     /// Turn raw tumour cells into a labelled reference, cancer stem cells included
     Prepare(Box<Prepare>),
     /// Call each cell pluripotent, multipotent, unipotent, differentiated or uncertain
@@ -59,10 +62,27 @@ pub struct Inspect {
 }
 
 #[derive(Args)]
-pub struct Spatial {
-    /// Single cells with their types: a file or folder, and any that go with it
+pub struct ReferenceOptions {
+    /// Single cells with their types, or a signature matrix: a file or folder, and any that go with it
     #[arg(long, required = true, num_args = 1.., value_name = "PATH")]
     pub reference: Vec<PathBuf>,
+    /// The reference's column of cell types [default: the likeliest]
+    #[arg(long, value_name = "COLUMN")]
+    pub label: Option<String>,
+    /// A text file of the types to keep, one a line [default: all]
+    #[arg(long, value_name = "FILE")]
+    pub keep_types: Option<PathBuf>,
+    /// Count the cells of type FROM as type INTO; may be repeated
+    #[arg(long, value_name = "FROM=INTO", value_parser = pair::<String, String>)]
+    pub merge: Vec<(String, String)>,
+    #[command(flatten)]
+    pub answers: AnswerOptions<1>,
+}
+
+#[derive(Args)]
+pub struct Spatial {
+    #[command(flatten)]
+    pub reference: ReferenceOptions,
     /// The spots: a file or folder, and any that go with it
     #[arg(long, required_unless_present = "slides", num_args = 1.., value_name = "PATH")]
     pub slide: Vec<PathBuf>,
@@ -73,15 +93,6 @@ pub struct Spatial {
     /// The folder for the result
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
-    /// The reference's column of cell types [default: the likeliest]
-    #[arg(long, value_name = "COLUMN")]
-    pub label: Option<String>,
-    /// A text file of the types to keep, one a line [default: all]
-    #[arg(long, value_name = "FILE")]
-    pub keep_types: Option<PathBuf>,
-    /// Count the cells of type FROM as type INTO; may be repeated
-    #[arg(long, value_name = "FROM=INTO", value_parser = pair::<String, String>)]
-    pub merge: Vec<(String, String)>,
     /// auto and spseudomap allow for types that the reference lacks; celldart does not
     /// [default: auto, or spseudomap if one of its settings is given]
     #[arg(long, value_parser = named::<Method>(&["auto", "spseudomap", "celldart"]))]
@@ -97,8 +108,6 @@ pub struct Spatial {
     rerun_extractor: bool,
     #[command(flatten)]
     pub knobs: KnobOptions,
-    #[command(flatten)]
-    pub reference_answers: AnswerOptions<1>,
     #[command(flatten)]
     pub slide_answers: AnswerOptions<2>,
     #[command(flatten)]
@@ -121,7 +130,7 @@ impl Spatial {
 }
 
 /// Parses the names that a type has in `run.json`.
-fn named<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(
+pub fn named<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(
     names: &'static [&'static str],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
@@ -203,7 +212,7 @@ generated_options!(impl<const PREFIX> for AnswerOptions<PREFIX>);
 
 impl<const PREFIX: usize> AnswerOptions<PREFIX> {
     fn name(topic: Topic) -> String {
-        format!("{}{}", ["", "reference-", "slide-", "full-"][PREFIX], topic.wording().key)
+        format!("{}{}", ["", "reference-", "slide-", "full-", "bulk-"][PREFIX], topic.wording().key)
     }
 
     fn options() -> impl Iterator<Item = Arg> {

@@ -1,6 +1,7 @@
 //! The `unblend` command: the page's jobs, in batch.
 
 mod arguments;
+mod bulk;
 mod destination;
 mod evaluation_options;
 mod evaluations;
@@ -17,11 +18,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use arguments::{Arguments, Command, Inspect};
+use arguments::{Arguments, Command, Inspect, ReferenceOptions};
 use clap::Parser;
 use terminal::Terminal;
 use unblend::formats::{self, Answers, InputFile};
-use unblend::jobs::{CellSetup, Input, Session, Source, without_prepared, without_results};
+use unblend::jobs::{CellSetup, Input, Session, Setup, Source, without_prepared, without_results};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
     let outcome = pollster::block_on(async {
         rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build_global()?;
         match command {
+            Command::Bulk(arguments) => bulk::bulk(&arguments, &terminal).await,
             Command::Inspect(arguments) => inspect(arguments, &terminal).await,
             Command::Potency(arguments) => potency::potency(&arguments, &terminal).await,
             Command::PotencyTrain(arguments) => potency::train(&arguments, &terminal).await,
@@ -76,6 +78,17 @@ async fn add_samples(
 
 fn input(session: &mut Session, files: Vec<InputFile>, answers: &Answers) -> Input {
     Input { source: Source::Files(session.add_files(files)), answers: answers.clone() }
+}
+
+/// A setup that has the reference alone.
+fn add_reference(options: &ReferenceOptions, session: &mut Session, terminal: &Terminal) -> Outcome<Setup> {
+    let reference = input(session, files(&options.reference, terminal)?, &options.answers.0);
+    let mut setup = Setup { reference: Some(reference), label: options.label.clone(), ..Setup::default() };
+    if let Some(path) = &options.keep_types {
+        setup.keep_types = Some(formats::read_names(&formats::files_at(path)?[0])?.into_iter().collect());
+    }
+    options.merge.iter().cloned().for_each(|(from, into)| setup.merge(from, into));
+    Ok(setup)
 }
 
 async fn inspect(arguments: Inspect, terminal: &Terminal) -> Outcome {

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use unblend::data::text;
-use unblend::formats;
 use unblend::jobs::{
     Download, JobError, MapResult, Preview, Role, Session, Setup, SlideResult, SpatialRequest, Workflow, compare,
     list_of_slides, slide_folders,
@@ -15,7 +14,7 @@ use crate::destination::Destination;
 use crate::evaluations::{Evaluations, report_files};
 use crate::figures::MapOptions;
 use crate::terminal::{self, Terminal};
-use crate::{Outcome, files, input};
+use crate::{Outcome, add_reference, files, input};
 
 const NONE_MAPPED: &str = "None of the slides could be mapped.";
 
@@ -40,7 +39,7 @@ pub async fn spatial(arguments: &Spatial, terminal: &Terminal) -> Outcome {
         setup.slides = session.split_slides(&setup, terminal).await?;
     }
     let preview = session.check(&setup, terminal).await?;
-    say_check(&preview, is_list, terminal);
+    terminal.say_check(&preview, (!is_list).then_some(Role::Slide));
     let request = SpatialRequest { setup, slide: 0, settings, backend: arguments.backend };
     evaluations.check(&mut session, &request, &preview, terminal).await?;
 
@@ -56,13 +55,7 @@ pub async fn spatial(arguments: &Spatial, terminal: &Terminal) -> Outcome {
 
 /// With the paths of `--slides` that could not be read.
 fn setup(arguments: &Spatial, session: &mut Session, terminal: &Terminal) -> Outcome<(Setup, Vec<SlideResult>)> {
-    let reference = input(session, files(&arguments.reference, terminal)?, &arguments.reference_answers.0);
-    let mut setup = Setup { reference: Some(reference), label: arguments.label.clone(), ..Setup::default() };
-    if let Some(path) = &arguments.keep_types {
-        setup.keep_types = Some(formats::read_names(&formats::files_at(path)?[0])?.into_iter().collect());
-    }
-    arguments.merge.iter().cloned().for_each(|(from, into)| setup.merge(from, into));
-
+    let mut setup = add_reference(&arguments.reference, session, terminal)?;
     let (answers, mut unreadable) = (&arguments.slide_answers.0, Vec::new());
     if !arguments.slide.is_empty() {
         setup.slides.push(input(session, files(&arguments.slide, terminal)?, answers));
@@ -79,16 +72,6 @@ fn setup(arguments: &Spatial, session: &mut Session, terminal: &Terminal) -> Out
         }
     }
     if setup.slides.is_empty() { Err(NONE_MAPPED.into()) } else { Ok((setup, unreadable)) }
-}
-
-fn say_check(preview: &Preview, is_list: bool, terminal: &Terminal) {
-    let slide = preview.slides.first().filter(|_| !is_list).and_then(|slide| slide.summary.as_ref());
-    for (role, summary) in Role::BOTH.into_iter().zip([preview.reference.as_ref(), slide]) {
-        summary.into_iter().for_each(|summary| terminal.say(&terminal::summary(summary, Some(role))));
-    }
-    if let Some((pairing, label)) = preview.pairing.as_ref().zip(preview.label.as_ref()) {
-        terminal.say(&terminal::pairing(pairing, label));
-    }
 }
 
 impl Run<'_> {

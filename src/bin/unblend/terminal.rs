@@ -6,7 +6,7 @@ use std::io::Write;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use unblend::data::{Cancelled, Stage, text};
 use unblend::formats::{Choice, InputFile, Topic};
-use unblend::jobs::{Event, Host, Inspection, JobError, Pairing, Report, Role, SlidePreview, Summary};
+use unblend::jobs::{Event, Host, Inspection, JobError, Pairing, Preview, Report, Role, SlidePreview, Summary};
 use unblend::prepare::PrepareError;
 
 const BAR_STEPS: u64 = 1_000;
@@ -39,6 +39,17 @@ impl Terminal {
         }
     }
 
+    /// With a role, also the one slide or cohort.
+    pub fn say_check(&self, preview: &Preview, role: Option<Role>) {
+        let mixtures = role.zip(preview.slides.first().and_then(|slide| slide.summary.as_ref()));
+        for (role, read) in preview.reference.iter().map(|read| (Role::Reference, read)).chain(mixtures) {
+            self.say(&summary(read, Some(role)));
+        }
+        if let Some((found, label)) = preview.pairing.as_ref().zip(preview.label.as_ref()) {
+            self.say(&pairing(found, label));
+        }
+    }
+
     /// Moves the bar while the file is being opened.
     pub fn watch(&self, file: InputFile) -> InputFile {
         let bar = self.0.clone();
@@ -63,7 +74,7 @@ impl Host for Terminal {
                 self.0.set_position((progress.done * BAR_STEPS as f32) as u64);
             }
             Event::Note(note) => self.say(&note),
-            Event::Loss(_) => {}
+            Event::Loss(_) | Event::Validation(_) => {}
         }
     }
 
@@ -115,7 +126,7 @@ pub fn table(rows: &[Vec<String>]) -> String {
 }
 
 pub fn summary(summary: &Summary, role: Option<Role>) -> String {
-    let prefix = role.map(|role| format!("The {}: ", role.key())).unwrap_or_default();
+    let prefix = role.map(|role| format!("The {}: ", role.noun())).unwrap_or_default();
     let heading = format!("{prefix}{}", summary.name);
     with_details(heading, [summary.facts(role).join(", ")].into_iter().chain(summary.notes.iter().cloned()))
 }

@@ -1,4 +1,4 @@
-//! Operations in which each value stands alone: gathering, dropout and Adam.
+//! Operations in which each value stands alone: gathering, dropout, ReLU and Adam.
 
 use ndarray::Array2;
 use pulp::Arch;
@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::blocked::{Line, SIDE, extent};
 use super::{Matrices, vectorised};
-use crate::compute::{Adam, Dropout, Gather, Step};
+use crate::compute::{Adam, Dropout, Gather, Rectify, Step};
 
 pub fn gather(op: &Gather, table: &Array2<f32>, matrices: &mut Matrices, step: Step) {
     let values = table.as_slice().expect("a table is in row order");
@@ -43,12 +43,28 @@ pub fn dropout(arch: Arch, op: &Dropout, matrices: &mut Matrices, step: Step) {
             #[inline(always)]
             || {
                 for (row, (output, input)) in output.iter_mut().zip(input.panel(panel)).enumerate() {
-                    let first = key.wrapping_add((row * op.input.columns + panel * SIDE) as u32);
+                    let first = (row * op.input.columns + panel * SIDE) as u32;
                     let input = *input;
                     Line::each(|j| {
-                        let kept = hash(first.wrapping_add(j as u32)) >= threshold;
+                        let kept = hash(key.wrapping_add(first.wrapping_add(j as u32) >> op.run_bits)) >= threshold;
                         output.0[j] = input.0[j] * f32::from_bits(scale.to_bits() * u32::from(kept));
                     });
+                }
+            },
+        );
+    });
+}
+
+pub fn rectify(arch: Arch, op: &Rectify, matrices: &mut Matrices) {
+    let [input, output] = matrices.get([op.input, op.output]);
+    output.par_panels_mut().enumerate().for_each(|(panel, output)| {
+        vectorised(
+            arch,
+            #[inline(always)]
+            || {
+                for (output, input) in output.iter_mut().zip(input.panel(panel)) {
+                    let kept = if op.is_backward { *output } else { *input };
+                    Line::each(|j| output.0[j] = if input.0[j] > 0.0 { kept.0[j] } else { 0.0 });
                 }
             },
         );

@@ -1,7 +1,7 @@
-//! The softmax loss. Rows are a few values wide, so this is scalar code.
+//! The losses. Rows are a few values wide, so this is scalar code.
 
 use super::Matrices;
-use crate::compute::{SoftmaxLoss, Step};
+use crate::compute::{QuadraticLoss, SoftmaxLoss, Step, softmax};
 
 pub fn softmax_loss(op: &SoftmaxLoss, matrices: &mut Matrices, step: Step) {
     let [logits, targets, gradient, log] = matrices.get([op.logits, op.targets, op.gradient, op.log]);
@@ -33,4 +33,21 @@ pub fn softmax_loss(op: &SoftmaxLoss, matrices: &mut Matrices, step: Step) {
         }
     }
     *log.at_mut(step.place, op.log_column) = loss / rows as f32;
+}
+
+pub fn quadratic_loss(op: &QuadraticLoss, matrices: &mut Matrices) {
+    let [logits, targets, curvature, gradient] = matrices.get([op.logits, op.targets, op.curvature, op.gradient]);
+    let (rows, columns) = (op.logits.rows, op.logits.columns);
+    for row in 0..rows {
+        let shares = softmax((0..columns).map(|column| logits.at(row, column)));
+        let flattened = softmax(shares.iter().copied());
+        let slopes = Vec::from_iter((0..columns).map(|column| {
+            let bent: f32 = shares.iter().enumerate().map(|(other, share)| share * curvature.at(column, other)).sum();
+            2.0 * (bent - targets.at(row, column)) + op.evenness * (flattened[column] - 1.0 / columns as f32)
+        }));
+        let mean: f32 = shares.iter().zip(&slopes).map(|(share, slope)| share * slope).sum();
+        for (column, (share, slope)) in shares.iter().zip(slopes).enumerate() {
+            *gradient.at_mut(row, column) = share * (slope - mean) / rows as f32;
+        }
+    }
 }

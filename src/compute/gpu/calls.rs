@@ -78,10 +78,24 @@ impl Gpu {
             }
             Op::Dropout(op) => Call {
                 shader: kernels::DROPOUT,
-                settings: vec![size(op.input), op.salt, op.threshold(), (1.0 / (1.0 - op.rate)).to_bits()],
+                settings: vec![size(op.input), op.salt, op.threshold(), (1.0 / (1.0 - op.rate)).to_bits(), op.run_bits],
                 reads: self.buffers([op.input]),
                 writes: self.buffers([op.output]),
                 workgroups: flat(size(op.input)),
+            },
+            Op::Rectify(op) => Call {
+                shader: kernels::RECTIFY,
+                settings: vec![size(op.input), op.is_backward.into()],
+                reads: self.buffers([op.input]),
+                writes: self.buffers([op.output]),
+                workgroups: flat(size(op.input)),
+            },
+            Op::QuadraticLoss(op) => Call {
+                shader: kernels::QUADRATIC_LOSS,
+                settings: vec![op.logits.rows as u32, op.logits.columns as u32, op.evenness.to_bits()],
+                reads: self.buffers([op.logits, op.targets, op.curvature]),
+                writes: self.buffers([op.gradient]),
+                workgroups: flat(op.logits.rows as u32),
             },
             Op::SoftmaxLoss(op) => Call {
                 shader: kernels::SOFTMAX_LOSS,

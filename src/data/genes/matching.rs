@@ -189,7 +189,12 @@ impl Naming {
 impl Matching {
     /// With an empty table, names match as they are but for letter case and IDs' versions.
     pub fn new(reference: &GeneNames, slide: &GeneNames, table: &GeneTable) -> Self {
-        let sides = [Side::new("reference", reference, table), Side::new("slide", slide, table)];
+        Self::with_title(reference, slide, "slide", table)
+    }
+
+    /// The notes call the slide by this title.
+    pub fn with_title(reference: &GeneNames, slide: &GeneNames, title: &'static str, table: &GeneTable) -> Self {
+        let sides = [Side::new("reference", reference, table), Side::new(title, slide, table)];
         let mut named = [sides[0].resolve(&sides[1], table), sides[1].resolve(&sides[0], table)];
         let mut notes = Vec::new();
         sides.iter().zip(&named).for_each(|(side, named)| side.describe(named, &mut notes));
@@ -203,7 +208,7 @@ impl Matching {
                         None => format!("{name} ({ours})"),
                     };
                 }
-                let species = format!("The reference is {ours} and the slide is {theirs}");
+                let species = format!("The reference is {ours} and the {title} is {theirs}");
                 notes.insert(0, format!("{species}, so genes are matched through one-to-one orthologs."));
             }
             _ => pair_by_id(&sides, &mut named, table),

@@ -31,6 +31,8 @@ pub(super) struct Gene {
     pub symbol: Box<str>,
     pub ortholog: Option<usize>,
     pub locus: Option<Locus>,
+    /// Of its main transcript, in hundreds of bases.
+    pub length: Option<u16>,
 }
 
 /// A place in [`GeneTable::genes`], or `None` for a name that several genes have.
@@ -56,7 +58,7 @@ impl GeneTable {
         let mut table = Self::default();
         for line in text.lines() {
             let fields = Vec::from_iter(line.split('\t'));
-            let [species, id, symbol, previous, aliases, ortholog, chromosome, megabase] = fields[..] else {
+            let [species, id, symbol, previous, aliases, ortholog, chromosome, megabase, length] = fields[..] else {
                 continue;
             };
             let locus = chromosome.parse().ok().zip(megabase.parse().ok());
@@ -65,7 +67,13 @@ impl GeneTable {
             let place = table.genes.len();
             let ortholog = table.current(Species::Human, ortholog);
             ortholog.into_iter().for_each(|human| table.genes[human].ortholog = Some(place));
-            table.genes.push(Gene { id: id.into(), symbol: symbol.into(), ortholog, locus });
+            table.genes.push(Gene {
+                id: id.into(),
+                symbol: symbol.into(),
+                ortholog,
+                locus,
+                length: length.parse().ok(),
+            });
             table.ids.entry(id.into()).or_insert((species, place));
 
             let names = &mut table.names[species as usize];
@@ -100,6 +108,12 @@ impl GeneTable {
         let Names { current, previous, aliases } = &self.names[species as usize];
         let all = previous.iter().chain(aliases.iter().filter(|(name, _)| !previous.contains_key(*name)));
         all.filter(|(name, _)| !current.contains_key(*name)).filter_map(|(name, gene)| Some((name.as_str(), (*gene)?)))
+    }
+
+    /// Of each gene's main transcript, in hundreds of bases. The names are current symbols of one species.
+    pub fn lengths(&self, symbols: &[String]) -> Vec<Option<u16>> {
+        let species = self.species_of(symbols);
+        symbols.iter().map(|symbol| self.genes[self.current(species?, symbol)?].length).collect()
     }
 
     pub fn human_symbols(&self) -> impl Iterator<Item = &str> {

@@ -7,6 +7,7 @@ pub(super) mod network;
 mod numbers;
 mod parquet;
 pub(super) mod regions;
+pub(super) mod sample_data;
 pub(super) mod side;
 mod signature;
 mod workbook;

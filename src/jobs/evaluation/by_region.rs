@@ -31,7 +31,7 @@ pub async fn fractions(map: &Fractions, regions: &Regions, monitor: &impl Monito
         [name.into(), Cell::Count(spreads[0].count)].into_iter().chain(means).collect()
     });
     report.add_table("fractions_by_region", header(&["region", "spots"], &map.types), rows);
-    report.add_spreads("fractions_by_region", "region", [&names, &map.types], &spreads);
+    report.add_spreads("fractions_by_region", ["region", "spot"], [&names, &map.types], &spreads);
     note_unlabelled(&mut report, map, regions);
     Ok(report)
 }

@@ -1,4 +1,4 @@
-//! Box plots of each type's fraction in groups of spots, a panel for each type.
+//! Box plots of each type's fraction in groups of spots or samples, a panel for each type.
 
 use plotters::style::{Color, WHITE};
 
@@ -9,16 +9,17 @@ use crate::stats::Spread;
 
 const ROW: f64 = 18.0;
 
-/// `spreads` has each group's spread of each type.
-pub fn box_plots(title: &str, groups: &[String], types: &[String], spreads: &[Vec<Spread>]) -> String {
+/// `spreads` has each group's spread of each type. `unit` is what the groups hold.
+pub fn box_plots(title: &str, unit: &str, groups: &[String], types: &[String], spreads: &[Vec<Spread>]) -> String {
     let (labels, widest) = LABEL.labels(groups);
+    let measure = format!("Fraction of a {unit}. Line: median; box: quartiles; whiskers: 5% to 95%; dot: mean");
     let grid = Grid {
         title,
         panels: types.len().min(MOST_TYPES),
         size: [170.0, ROW * groups.len() as f64 + 4.0],
         gutters: [widest + 8.0, 32.0],
         subheading: 0.0,
-        axis_titles: ["Fraction of a spot. Line: median; box: quartiles; whiskers: 5% to 95%; dot: mean", ""],
+        axis_titles: [&measure, ""],
     };
     grid.draw(|sheet, cell_type, panel| {
         let spreads = || spreads.iter().map(|of_group| of_group[cell_type]);

@@ -13,9 +13,10 @@ mod peaks;
 mod scatter;
 mod sheet;
 mod strips;
+mod survival;
 mod violins;
 
-pub use bars::{Bars, stacked_bars};
+pub use bars::{Bars, stacked_bars, stacked_columns};
 pub use boxes::box_plots;
 pub use curves::{Curve, roc_curves};
 pub use dots::dot_plot;
@@ -27,6 +28,7 @@ pub use peaks::{Peak, peak_curves};
 pub use scatter::{Cloud, scatter_plots};
 pub use sheet::mark_as_simulated;
 pub use strips::{Strip, strip_plots};
+pub use survival::{Arm, SurvivalPanel, survival_curves};
 pub use violins::violin_plots;
 
 /// A chart draws no more types than this. Its table has them all.

@@ -3,6 +3,7 @@ struct Settings {
     salt: u32,
     threshold: u32,
     scale: f32,
+    run_bits: u32,
 }
 
 @group(0) @binding(0) var<uniform> settings: Settings;
@@ -20,7 +21,7 @@ fn hash(key: u32) -> u32 {
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     let index = flat_index(id, workgroups);
     if index < settings.count {
-        let kept = hash(hash(this_step.seed + settings.salt) + index) >= settings.threshold;
+        let kept = hash(hash(this_step.seed + settings.salt) + (index >> settings.run_bits)) >= settings.threshold;
         output[index] = input[index] * select(0.0, settings.scale, kept);
     }
 }
