@@ -27,6 +27,8 @@ const MEASUREMENT: f32 = 0.03;
 /// Per million. Fainter values are noise.
 const FLOOR: f32 = 3.0;
 const STEPS: usize = 5;
+/// A level counts as estimated once its variance is this share of what it would be with the platform alone known.
+const MOST_DOUBT: f64 = 0.75;
 /// A type's level in one sample is given only where it supplies this share of the gene.
 const LEAST_SUPPLY: f32 = 0.1;
 
@@ -35,7 +37,6 @@ pub struct Expression {
     shares: Array2<f32>,
     /// Genes by types and Others.
     levels: Array2<f32>,
-    /// Whether the samples at least halve the doubt about a level.
     is_estimated: Array2<bool>,
     /// Makes levels per million of the cohort's values.
     scale: f32,
@@ -98,7 +99,7 @@ impl Expression {
                     let step = &covariance * (slope.component_mul(&present) - &precision * moved);
                     for (kind, level) in levels.iter_mut().enumerate() {
                         *level *= libm::exp(step[kind] / step.amax().max(1.5) * 1.5) as f32;
-                        is_estimated[kind] = covariance[(kind, kind)] <= (PLATFORM + OWN) / 3.0;
+                        is_estimated[kind] = covariance[(kind, kind)] <= MOST_DOUBT * OWN;
                     }
                 });
             }

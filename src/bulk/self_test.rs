@@ -17,7 +17,7 @@ use crate::data::{Monitor, Portion, Stage};
 const MOST_FOLDS: usize = 5;
 const MIXTURES_IN_A_FOLD: usize = 30;
 /// Of a type, on each side of a split.
-const LEAST_CELLS: usize = 3;
+const LEAST_CELLS: usize = 10;
 
 pub struct SelfTest {
     /// How many donors took turns to be held out. `None` if cells were held out in their place.

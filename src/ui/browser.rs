@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use js_sys::{Array, Uint8Array};
-use leptos::prelude::{document, request_animation_frame, set_timeout};
+use leptos::prelude::{document, request_animation_frame, set_timeout, window};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    Blob, BlobPropertyBag, CanvasRenderingContext2d, File, HtmlAnchorElement, HtmlCanvasElement, HtmlImageElement, Url,
+    Blob, BlobPropertyBag, CanvasRenderingContext2d, File, HtmlAnchorElement, HtmlCanvasElement, HtmlImageElement,
+    Response, Url,
 };
 
 use crate::plot::{self, Format};
@@ -24,6 +25,16 @@ pub fn file(bytes: &[u8], name: &str) -> Result<File, JsValue> {
 }
 
 /// Hands the blob to the user as a file.
+/// One of the site's own files, as if the user had dropped it.
+pub async fn site_file(folder: &str, name: &str) -> Result<File, JsValue> {
+    let response: Response =
+        JsFuture::from(window().fetch_with_str(&format!("{folder}/{name}"))).await?.unchecked_into();
+    if !response.ok() {
+        return Err(js_sys::Error::new(&format!("the host answered {}", response.status())).into());
+    }
+    File::new_with_blob_sequence(&Array::of1(&JsFuture::from(response.blob()?).await?), name)
+}
+
 pub fn save(blob: &Blob, name: &str) -> Result<(), JsValue> {
     let url = Url::create_object_url_with_blob(blob)?;
     let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::dropped::Dropped;
 use super::engine::Engine;
 use super::workflow::Workflow;
-use crate::data::LossPoint;
+use crate::data::{LossPoint, Validation};
 use crate::jobs::{Event, FromWorker, Progress, Reply, Request};
 
 #[derive(Clone, Copy)]
@@ -31,6 +31,7 @@ impl Exchange {
             workflow,
             progress: RwSignal::default(),
             losses: RwSignal::default(),
+            validations: RwSignal::default(),
             notes: RwSignal::default(),
             problems: RwSignal::default(),
             consulting: RwSignal::default(),
@@ -45,6 +46,7 @@ pub struct Line {
     pub workflow: Workflow,
     pub progress: RwSignal<Option<Progress>>,
     pub losses: RwSignal<Vec<LossPoint>>,
+    pub validations: RwSignal<Vec<Validation>>,
     pub notes: RwSignal<Vec<String>>,
     /// Why dropped files were not taken.
     pub problems: RwSignal<Vec<String>>,
@@ -101,6 +103,10 @@ impl Line {
             FromWorker::Event(Event::Loss(point)) => self.losses.update(|losses| {
                 losses.retain(|earlier| earlier.step < point.step);
                 losses.push(point);
+            }),
+            FromWorker::Event(Event::Validation(point)) => self.validations.update(|points| {
+                points.retain(|earlier| earlier.epoch < point.epoch);
+                points.push(point);
             }),
             FromWorker::Reply(_) | FromWorker::Crashed(_) => {}
         }

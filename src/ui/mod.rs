@@ -3,7 +3,10 @@
 //! Each workflow has a folder, with its own state and its own line to the one engine. The rest is shared.
 
 pub mod browser;
+mod bulk;
 mod cell_map;
+mod cell_types;
+mod curve;
 mod dropped;
 mod engine;
 mod fields;
@@ -35,6 +38,8 @@ pub fn App() -> impl IntoView {
     let spatial = spatial::State::new(exchange.line(Workflow::Spatial));
     let prepare = prepare::State::new(exchange.line(Workflow::Prepare));
     let potency = potency::State::new(exchange.line(Workflow::Potency));
+    let bulk = bulk::State::new(exchange.line(Workflow::Bulk));
+    provide_context(bulk);
     provide_context(potency);
     provide_context(spatial);
     provide_context(prepare);
@@ -44,11 +49,12 @@ pub fn App() -> impl IntoView {
         Workflow::Spatial => {
             pickers::take_drop(spatial.line, &event, move |files| spatial.add_files(files, Target::Anywhere))
         }
+        Workflow::Bulk => pickers::take_drop(bulk.line, &event, move |files| bulk.add_files(files, None)),
         Workflow::Prepare => pickers::take_drop(prepare.line, &event, move |files| prepare.add_files(files)),
         Workflow::Potency => pickers::take_drop(potency.line, &event, move |files| potency.cells.add_files(files)),
     });
     window_event_listener(ev::beforeunload, move |event| {
-        if untrack(|| spatial.is_at_work() || prepare.would_lose_work() || potency.is_locked()) {
+        if untrack(|| spatial.is_at_work() || bulk.running.get() || prepare.would_lose_work() || potency.is_locked()) {
             event.prevent_default();
         }
     });
@@ -61,6 +67,7 @@ pub fn App() -> impl IntoView {
         <Switch shown exchange/>
         <main>
             <Pane line=spatial.line shown><spatial::Page/></Pane>
+            <Pane line=bulk.line shown><bulk::Page/></Pane>
             <Pane line=prepare.line shown><prepare::Page/></Pane>
             <Pane line=potency.line shown><potency::Page/></Pane>
         </main>

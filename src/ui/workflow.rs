@@ -10,16 +10,18 @@ use super::line::{Exchange, Line};
 pub enum Workflow {
     #[default]
     Spatial,
+    Bulk,
     Prepare,
     Potency,
 }
 
 impl Workflow {
-    const ALL: [Self; 3] = [Self::Spatial, Self::Prepare, Self::Potency];
+    const ALL: [Self; 4] = [Self::Spatial, Self::Bulk, Self::Prepare, Self::Potency];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::Spatial => "Spatial",
+            Self::Bulk => "Bulk",
             Self::Prepare => "Prepare",
             Self::Potency => "Potency",
         }
@@ -28,7 +30,8 @@ impl Workflow {
     fn purpose(self) -> &'static str {
         match self {
             Self::Spatial => "Map cell types on a slide",
-            Self::Prepare => "Make a labelled reference from raw cells",
+            Self::Bulk => "Find the cells in bulk samples",
+            Self::Prepare => "Label raw cells as a reference",
             Self::Potency => "Call stem-cell states",
         }
     }

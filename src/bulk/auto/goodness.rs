@@ -1,30 +1,37 @@
 //! Whether a sample is made of anything like the reference.
 
 use ndarray::{ArrayView1, ArrayView2, Zip};
-use serde::{Deserialize, Serialize};
 
 use super::panel::FLOOR;
 use crate::stats::pearson;
 
-const LEAST_FIT: f32 = 0.3;
-/// Of a sample's RNA. Fewer of the types than this is what unrelated tissues show.
-const LEAST_AMOUNT: f32 = 0.2;
+/// Unrelated tissues mostly fit worse than the first, and the reference's own tissue better than the second.
+const LEAST_FITS: [f32; 2] = [0.18, 0.3];
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Match {
-    /// Pearson's r between the markers' logs and their fit, before anything is learned from the cohort.
+    /// Pearson's r between the markers' logs and their fit, times the share of their due strength that they have.
     pub fit: f32,
-    /// Otherwise the sample's fractions mean nothing.
-    pub is_sound: bool,
 }
 
-/// Each table has a row for each sample.
+impl Match {
+    /// Otherwise the sample's fractions mean nothing.
+    pub fn is_sound(self) -> bool {
+        self.fit >= LEAST_FITS[0]
+    }
+
+    pub fn is_poor(self) -> bool {
+        self.is_sound() && self.fit < LEAST_FITS[1]
+    }
+}
+
+/// Each table has a row for each sample, from before anything is learned from the cohort.
 pub fn judge(values: ArrayView2<f32>, expected: ArrayView2<f32>, amounts: ArrayView2<f32>) -> Vec<Match> {
     let logs = |values: ArrayView1<f32>| Vec::from_iter(values.iter().map(|value| libm::log((value + FLOOR).into())));
     let samples = Zip::from(values.rows()).and(expected.rows()).and(amounts.rows());
     let matches = samples.par_map_collect(|values, expected, amounts| {
-        let fit = pearson(&logs(values), &logs(expected)).unwrap_or(0.0) as f32;
-        Match { fit, is_sound: fit >= LEAST_FIT && amounts.sum() >= LEAST_AMOUNT }
+        let likeness = pearson(&logs(values), &logs(expected)).unwrap_or(0.0).max(0.0) as f32;
+        Match { fit: likeness * amounts.sum().min(1.0) }
     });
     matches.to_vec()
 }

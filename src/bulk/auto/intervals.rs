@@ -13,7 +13,9 @@ use crate::data::{Monitor, Stage};
 
 const ERRORS: f32 = 1.645;
 /// The standard deviation of the log of a type's RNA per cell.
-const CONTENT_SPREAD: f64 = 0.35;
+const CONTENT_SPREAD: f64 = 0.45;
+/// A type's markers err together, so each is worth less than a measurement of its own.
+const MARKERS_TO_ONE: f64 = 2.0;
 
 /// The standard error of each type's share of the known cells.
 pub async fn errors(
@@ -32,7 +34,7 @@ pub async fn errors(
             let precision = linearised.equations.of(sample).0 + DMatrix::identity(types, types) * pull(types);
             let own = DVector::from_fn(types, |kind, _| f64::from(block[[sample, kind]]));
             let covariance = precision.try_inverse().unwrap_or_else(|| DMatrix::identity(types, types))
-                * f64::from(linearised.dispersions[sample])
+                * (MARKERS_TO_ONE * f64::from(linearised.dispersions[sample]))
                 + DMatrix::from_diagonal(&own.map(|amount| (CONTENT_SPREAD * amount).powi(2)));
             let cells = own.map_with_location(|kind, _, amount| amount / f64::from(content[kind]));
             let total = cells.sum().max(1e-9);

@@ -38,7 +38,7 @@ pub async fn estimate(
     let expected = panel.design.predict(amounts.view(), device, monitor).await?;
     let matches = goodness::judge(values.view(), expected.view(), amounts.view());
 
-    let sound = Vec::from_iter((0..matches.len()).filter(|&sample| matches[sample].is_sound));
+    let sound = Vec::from_iter((0..matches.len()).filter(|&sample| matches[sample].is_sound()));
     if sound.len() > 1 {
         let (values, mut refitted) = (values.select(Axis(0), &sound), amounts.select(Axis(0), &sound));
         let mut platform = Platform::new(values.ncols());

@@ -18,8 +18,10 @@ use crate::data::Monitor;
 const LEAST_GENES: usize = 5_000;
 /// A gene this far above its fit counts as no further.
 const HIGHEST_RATIO: f32 = 30.0;
-/// A shortfall starts to count at this many standard errors, and counts in full at twice as many.
-const LEAST_ERRORS: f32 = 1.5;
+/// A shortfall starts to count at this many standard errors, and counts in full at twice as many. The cohort's is
+/// judged once, and a sample's many times over.
+const COHORT_ERRORS: f32 = 1.5;
+const SAMPLE_ERRORS: f32 = 3.0;
 /// Other cells are taken to show the markers as the unrelated known types do, but at most at this share.
 const MOST_BACKGROUND: f32 = 0.5;
 
@@ -52,8 +54,8 @@ impl Reading {
     }
 
     /// Its level, drawn to 1 where chance could have moved it as far.
-    fn believed(self) -> f32 {
-        let clearness = (self.level - 1.0).abs() / (LEAST_ERRORS * self.error.max(1e-6));
+    fn believed(self, least_errors: f32) -> f32 {
+        let clearness = (self.level - 1.0).abs() / (least_errors * self.error.max(1e-6));
         1.0 + (self.level - 1.0) * (clearness - 1.0).clamp(0.0, 1.0)
     }
 }
@@ -77,7 +79,7 @@ pub async fn measure(
         let markers = panel.markers.iter().zip(&panel.offsets).zip(expected);
         markers.map(|((marker, offset), expected)| marker.weight * (expected + 1e-3) / (expected + offset)).collect()
     };
-    let sound = Vec::from_iter((0..matches.len()).filter(|&sample| matches[sample].is_sound));
+    let sound = Vec::from_iter((0..matches.len()).filter(|&sample| matches[sample].is_sound()));
     let Some(mean_shares) = shares.select(Axis(0), &sound).mean_axis(Axis(0)) else { return Ok(None) };
     let mean_values =
         sound.iter().fold(Array1::zeros(genes.len()), |sum, &at| sum + values.row(at)) / sound.len() as f32;
@@ -102,7 +104,7 @@ pub async fn measure(
         1.0 - (Array1::from_iter(backgrounds).dot(&usual_weights) / usual_weights.sum()).min(MOST_BACKGROUND);
     let others = |own: Reading| {
         let own = Reading { level: own.level / mean_level, ..own };
-        let level = of_cohort.believed().min(1.0) * own.believed();
+        let level = of_cohort.believed(COHORT_ERRORS).min(1.0) * own.believed(SAMPLE_ERRORS);
         Others {
             share: ((1.0 - level) / contrast).clamp(0.0, 0.95),
             error: of_cohort.error.hypot(own.error) / contrast,

@@ -134,8 +134,9 @@ impl GeneTable {
             match (self.ids.get(without_version(name)), found) {
                 (Some(&(species, _)), _) => own[species as usize] += 1,
                 (_, [None, None]) => continue,
-                (_, [Some(_), None]) => own[0] += 1,
-                (_, [None, Some(_)]) => own[1] += 1,
+                // One species often keeps a symbol that the other has since replaced.
+                (_, [Some(_), None]) if self.former(Species::Mouse, name).is_none() => own[0] += 1,
+                (_, [None, Some(_)]) if self.former(Species::Human, name).is_none() => own[1] += 1,
                 _ => {}
             }
             known += 1;

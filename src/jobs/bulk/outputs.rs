@@ -68,6 +68,7 @@ impl Fitted {
     pub(super) fn remark(&self, sample: usize) -> &'static str {
         match self.samples[sample].1 {
             None => Unfitted::NoCounts.reason(),
+            Some(row) if self.estimate.matches[row].is_poor() => "matches the reference poorly",
             Some(_) if self.is_sound(sample) => "",
             Some(_) => "does not match the reference",
         }

@@ -40,7 +40,7 @@ pub(super) fn report(fitted: &Fitted, make_up: &MakeUp) -> Report {
         "Make-up of the samples",
         finding,
         "Fractions are shares of the cells. Differences between samples are surer than the levels themselves. \
-         The fit is a correlation over the marker genes, and is usually above 0.6.",
+         The fit runs from 0 to 1, and is usually above 0.4 for the reference's own tissue.",
     );
     let rows = make_up.samples.iter().enumerate().map(|(sample, name)| {
         let fractions = (0..types.len()).map(|kind| Cell::Fraction(make_up.of_type(kind)[sample]));

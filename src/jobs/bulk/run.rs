@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::check::on_shared_genes;
 use super::outputs::Record;
 use super::{MakeUp, overview};
-use crate::bulk::{self, Cohort, Estimate, Expression, Profiles, Settings, Units};
+use crate::bulk::{self, Cells, Cohort, Estimate, Expression, Profiles, Settings, Units};
 use crate::data::{Monitor, OTHERS, Stage, Validation, text};
 use crate::jobs::load::no_counts;
 use crate::jobs::reporter::Reporter;
@@ -60,7 +60,7 @@ impl Fitted {
     }
 
     pub(super) fn is_sound(&self, sample: usize) -> bool {
-        self.samples[sample].1.is_some_and(|row| self.estimate.matches[row].is_sound)
+        self.samples[sample].1.is_some_and(|row| self.estimate.matches[row].is_sound())
     }
 
     fn make_up(&self) -> MakeUp {
@@ -73,6 +73,30 @@ impl Fitted {
                 .flat_map(|kind| (0..self.samples.len()).map(move |sample| sound(sample, kind)))
                 .collect(),
         }
+    }
+
+    fn remarks(&self, cells: &Cells) -> Vec<String> {
+        let Estimate { matches, measures_others, network, .. } = &self.estimate;
+        let named = |is_named: &dyn Fn(Option<usize>) -> bool| {
+            Some(text::some_of(self.samples.iter().filter(|(_, row)| is_named(*row)).map(|(name, _)| name), 5))
+                .filter(|names| !names.is_empty())
+        };
+        let (power, cause) = (
+            self.cohort.length_power,
+            if network.is_some() { "The network does not" } else { "So few shared genes cannot" },
+        );
+        let remarks = [
+            named(&|row| row.is_some_and(|row| matches[row].is_poor()))
+                .map(|names| format!("These match the reference poorly, so their fractions may be far off: {names}.")),
+            named(&|row| row.is_none()).map(|names| format!("With no counts in the shared genes, these have no fractions: {names}.")),
+            (power.abs() >= LEAST_LENGTH_POWER).then(|| {
+                format!("Beside the reference's, the cohort's values go with gene length to the power {power:.2}. That is corrected.")
+            }),
+            (!cells.count_molecules()).then(|| "The reference does not count molecules, so all types are taken to hold as much RNA a cell.".into()),
+            (!measures_others && matches.iter().any(|found| found.is_sound()))
+                .then(|| format!("{cause} measure Others. The fractions are shares of the reference's types alone.")),
+        ];
+        remarks.into_iter().flatten().collect()
     }
 
     fn warning(&self) -> Option<String> {
@@ -114,30 +138,13 @@ impl Session {
         drop(shared);
         let device = &mut open_device(request.backend, &monitor).await;
         let estimate = bulk::estimate(&cells, &profiles, &cohort, &request.settings, device, &monitor).await?;
-        let sound = Vec::from_iter((0..cohort.samples()).filter(|&row| estimate.matches[row].is_sound));
+        let sound = Vec::from_iter((0..cohort.samples()).filter(|&row| estimate.matches[row].is_sound()));
         let expression =
             Expression::fit(&profiles, &cohort, estimate.fractions.view(), &sound, device, &monitor).await?;
         let types = [cells.reference.types(), &[OTHERS.into()]].concat();
         let fitted = Fitted { request: request.clone(), genes, types, samples, cohort, estimate, expression };
 
-        if fitted.cohort.length_power.abs() >= LEAST_LENGTH_POWER {
-            let power = fitted.cohort.length_power;
-            monitor.note(format!("Beside the reference's, the cohort's values go with gene length to the power {power:.2}. That is corrected."));
-        }
-        if !cells.count_molecules() {
-            monitor.note(
-                "The reference does not count molecules, so all types are taken to hold as much RNA a cell.".into(),
-            );
-        }
-        if !fitted.estimate.measures_others && !sound.is_empty() {
-            let cause =
-                if fitted.estimate.network.is_some() { "The network does not" } else { "So few shared genes cannot" };
-            monitor.note(format!("{cause} measure Others. The fractions are shares of the reference's types alone."));
-        }
-        let empty = text::some_of(fitted.samples.iter().filter(|(_, row)| row.is_none()).map(|(name, _)| name), 5);
-        if !empty.is_empty() {
-            monitor.note(format!("With no counts in the shared genes, these have no fractions: {empty}."));
-        }
+        fitted.remarks(&cells).into_iter().for_each(|remark| monitor.note(remark));
         let checksums = [
             self.checksums(&reference.input, &reference.dataset, &monitor).await?,
             self.checksums(&plan.inputs[1], &plan.dataset, &monitor).await?,

@@ -12,6 +12,8 @@ use crate::stats::best_first;
 
 /// A type with a lower CCC is named as unreliable.
 const LEAST_CCC: f32 = 0.7;
+/// Another type that takes this much of it is named too.
+const LEAST_CONFUSION: f32 = 0.15;
 
 impl Session {
     pub async fn self_test(&mut self, request: &BulkRequest, host: &impl Host) -> Result<Report, JobError> {
@@ -23,7 +25,8 @@ impl Session {
             SelfTest::run(&cells, request.settings.seed, device, &monitor).await?;
         if truth.is_empty() {
             return Err(JobError::Setup(
-                "The self-test needs two types that have cells both in a held-out donor and in the others. Choose another donor column.".into(),
+                "The self-test needs two types with ten cells or more, both among those held out and among the rest."
+                    .into(),
             ));
         }
         let types = cells.reference.types();
@@ -45,12 +48,15 @@ impl Session {
         let weak = (0..types.len()).filter(|&kind| scores[kind].ccc < LEAST_CCC).map(|kind| {
             let rival =
                 best_first(&confusion.row(kind).to_vec()).into_iter().find(|&other| other != kind).unwrap_or(kind);
-            format!("{} (most like {})", types[kind], types[rival])
+            match confusion[[kind, rival]] >= LEAST_CONFUSION {
+                true => format!("{} (partly taken for {})", types[kind], types[rival]),
+                false => types[kind].clone(),
+            }
         });
         report.finding = match &Vec::from_iter(weak)[..] {
             [] => format!("Every tested type is told apart, with a CCC of {LEAST_CCC} or more."),
             weak => format!(
-                "These types have a CCC below {LEAST_CCC}, so consider merging them: {}.",
+                "These types have a CCC below {LEAST_CCC}, so read their fractions with care, or merge them: {}.",
                 text::some_of(weak, 8)
             ),
         };

@@ -73,7 +73,7 @@ fn Card(role: Role, title: &'static str, hint: &'static str) -> impl IntoView {
     let is_list = Memo::new(move |_| role == Role::Slide && state.preview.read().slides.len() > 1);
     let summary = Memo::new(move |_| match role {
         Role::Reference => state.preview.read().reference.clone(),
-        Role::Slide => state.preview.read().slides.first()?.summary.clone(),
+        Role::Slide | Role::Cohort => state.preview.read().slides.first()?.summary.clone(),
     });
     let is_filled = move || !state.setup.read().inputs(role).is_empty();
     let contents = move || match is_list.get() {

@@ -1,6 +1,5 @@
 //! Spatial: maps a reference's cell types on one slide or several.
 
-mod cell_types;
 mod comparison;
 mod evaluation;
 mod inputs;
@@ -14,16 +13,24 @@ mod viewer;
 
 use leptos::prelude::*;
 
+use super::cell_types::{CellTypes, Checked};
+use crate::jobs::Role;
 pub use state::State;
 
 #[component]
 pub fn Page() -> impl IntoView {
     let state = State::current();
     provide_context(viewer::Memory::default());
+    let checked = Checked {
+        setup: state.setup,
+        preview: state.preview,
+        recheck: Callback::new(move |()| state.edit_setup(|_| {})),
+    };
+    let hint = "Each ticked type gets a map. All the rest of the tissue is reported as Others, except by CellDART.";
     view! {
         <fieldset class="setup" disabled=move || state.running.get()>
             <inputs::Inputs/>
-            <cell_types::CellTypes/>
+            <CellTypes state=checked role=Role::Slide hint/>
             <settings::SettingsForm/>
         </fieldset>
         <run::Run/>

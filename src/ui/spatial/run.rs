@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 
 use super::state::State;
-use crate::plot::{DOMAIN_COLOUR, FRACTION_COLOUR, loss_curve};
+use crate::plot::loss_curve;
+use crate::ui::curve::Curve;
 use crate::ui::messages::note_list;
 use crate::ui::progress::{ProgressBar, ThreadsHint};
 
@@ -52,18 +53,9 @@ pub fn Run() -> impl IntoView {
 fn LossCurve() -> impl IntoView {
     let state = State::current();
     let steps = state.settings.with_untracked(|settings| settings.pretraining_steps() + settings.iterations);
-    let key = |[red, green, blue]: [u8; 3], text: &'static str| {
-        view! { <li><span class="swatch" style:background=format!("rgb({red} {green} {blue})")></span>{text}</li> }
-    };
-    view! {
-        <figure class="loss">
-            <div role="img" aria-label="Loss curve" inner_html=move || loss_curve(&state.line.losses.read(), steps)></div>
-            <figcaption>
-                <ul>
-                    {key(FRACTION_COLOUR, "Error in the pseudospots' fractions. It should fall, then level off.")}
-                    {key(DOMAIN_COLOUR, "Error in telling spots from pseudospots. At 0.69 the two look alike, which is the aim.")}
-                </ul>
-            </figcaption>
-        </figure>
-    }
+    let meanings = [
+        "Error in the pseudospots' fractions. It should fall, then level off.",
+        "Error in telling spots from pseudospots. At 0.69 the two look alike, which is the aim.",
+    ];
+    view! { <Curve title="Loss curve" svg=Signal::derive(move || loss_curve(&state.line.losses.read(), steps)) meanings/> }
 }

@@ -1,15 +1,15 @@
-//! The last step: the reference goes to Spatial, and the result's files to the user.
+//! The last step: the reference goes to Spatial or Bulk, and the result's files to the user.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::Scope;
 use crate::data::text;
-use crate::jobs::{Download, PrepareResult, Reply, Request, Target};
+use crate::jobs::{Download, PrepareResult, Reply, Request, Role, Target};
 use crate::ui::messages::{Failure, note_list};
 use crate::ui::prepare::runs::Standing;
 use crate::ui::workflow::Workflow;
-use crate::ui::{browser, spatial};
+use crate::ui::{browser, bulk, spatial};
 
 const REFERENCE: &str = "reference.h5ad";
 const FILES: [(&str, &str); 5] = [
@@ -23,6 +23,7 @@ const FILES: [(&str, &str); 5] = [
 #[component]
 pub fn Files(scope: Scope, standing: Memo<Standing>) -> impl IntoView {
     let (state, spatial, failure) = (scope.state, spatial::State::current(), Failure::default());
+    let bulk = bulk::State::current();
     let (is_writing, notes) = (RwSignal::new(false), RwSignal::new(Vec::new()));
     let fetch = move |name: &'static str, take: Box<dyn FnOnce(Download)>| {
         let of = Box::new(scope.result().request.clone());
@@ -43,15 +44,21 @@ pub fn Files(scope: Scope, standing: Memo<Standing>) -> impl IntoView {
             is_writing.try_set(false);
         });
     };
-    let send = move |_| {
-        // Spatial shows a reference by its file's name.
+    let send = move |workflow: Workflow| {
+        // A reference is shown by its file's name.
         let name = if scope.result().is_simulated() { format!("simulated_{REFERENCE}") } else { REFERENCE.into() };
         let hand_over = move |reference: Download| {
             failure.report(browser::file(&reference.bytes, &name).map(|file| {
-                spatial.add_files(vec![(name, file)], Target::Reference);
+                let line = if workflow == Workflow::Bulk {
+                    bulk.add_files(vec![(name, file)], Some(Role::Reference));
+                    bulk.line
+                } else {
+                    spatial.add_files(vec![(name, file)], Target::Reference);
+                    spatial.line
+                };
                 // Such as that a very large reference was thinned, which the user would not see from there.
-                spatial.line.problems.write().extend(state.line.notes.get_untracked());
-                Workflow::Spatial.show();
+                line.problems.write().extend(state.line.notes.get_untracked());
+                workflow.show();
             }));
         };
         fetch(REFERENCE, Box::new(hand_over));
@@ -74,7 +81,8 @@ pub fn Files(scope: Scope, standing: Memo<Standing>) -> impl IntoView {
     });
     view! {
         <div class="buttons">
-            <button class="primary" disabled=move || is_held() || spatial.running.get() on:click=send>"Send to Spatial"</button>
+            <button class="primary" disabled=move || is_held() || spatial.running.get() on:click=move |_| send(Workflow::Spatial)>"Send to Spatial"</button>
+            <button class="primary" disabled=move || is_held() || bulk.running.get() on:click=move |_| send(Workflow::Bulk)>"Send to Bulk"</button>
             <span class="hint">{remark}</span>
         </div>
         <ul class="files">{files}</ul>

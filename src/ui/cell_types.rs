@@ -1,18 +1,35 @@
 //! Step 2: the label column, the types to keep or merge, and how the two inputs go together.
+//! Spatial and Bulk share it.
 
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 
-use super::state::State;
 use crate::data::text;
-use crate::jobs::Column;
+use crate::jobs::{Column, Preview, Role, Setup};
 use crate::ui::fields::Select;
 use crate::ui::messages::{note_list, problems};
+use crate::ui::step::Step;
 
+/// A workflow's setup, and what the latest check made of it.
+#[derive(Clone, Copy)]
+pub struct Checked {
+    pub setup: RwSignal<Setup>,
+    pub preview: RwSignal<Preview>,
+    /// Asks for a new check.
+    pub recheck: Callback<()>,
+}
+
+impl Checked {
+    fn edit_setup(self, edit: impl FnOnce(&mut Setup)) {
+        self.setup.update(edit);
+        self.recheck.run(());
+    }
+}
+
+/// `role` is that of the input beside the reference.
 #[component]
-pub fn CellTypes() -> impl IntoView {
-    let state = State::current();
+pub fn CellTypes(state: Checked, role: Role, hint: &'static str) -> impl IntoView {
     let columns = Memo::new(move |_| state.preview.read().reference.as_ref().map(|summary| summary.columns.clone()));
     let label = Memo::new(move |_| state.preview.read().label.clone());
     let chooser = move || {
@@ -23,7 +40,7 @@ pub fn CellTypes() -> impl IntoView {
     };
     let types = move || {
         let column = columns.get()?.into_iter().find(|column| label.read().as_ref() == Some(&column.name))?;
-        Some(view! { <Types column/> }.into_any())
+        Some(view! { <Types state column hint/> }.into_any())
     };
     let pairing = move || {
         let pairing = state.preview.read().pairing.clone()?;
@@ -35,7 +52,7 @@ pub fn CellTypes() -> impl IntoView {
         let facts = [
             text::count(pairing.types.len(), "type"),
             text::count(cells, if cells == pairing.types.len() { "profile" } else { "cell" }),
-            text::count(pairing.spots, "spot") + &on_slides,
+            text::count(pairing.spots, if role == Role::Cohort { "sample" } else { "spot" }) + &on_slides,
             at_least.to_owned() + &text::count(pairing.shared_genes, "shared gene"),
         ];
         Some(view! {
@@ -44,8 +61,7 @@ pub fn CellTypes() -> impl IntoView {
         })
     };
     view! {
-        <section aria-labelledby="types-title">
-            <h2 id="types-title"><span class="step">"2"</span>"Choose the cell types"</h2>
+        <Step number=2 title="Choose the cell types">
             <Show when=move || columns.read().is_none()>
                 <p class="hint">"The reference's types will appear here."</p>
             </Show>
@@ -53,13 +69,12 @@ pub fn CellTypes() -> impl IntoView {
             {types}
             {pairing}
             {problems(move || state.preview.read().obstacle.clone())}
-        </section>
+        </Step>
     }
 }
 
 #[component]
-fn Types(column: Column) -> impl IntoView {
-    let state = State::current();
+fn Types(state: Checked, column: Column, hint: &'static str) -> impl IntoView {
     let names = StoredValue::new(column.groups.iter().map(|(name, _)| name.clone()).collect::<BTreeSet<_>>());
     let rows = column.groups.into_iter().map(|(name, cells)| {
         let name = StoredValue::new(name);
@@ -85,19 +100,18 @@ fn Types(column: Column) -> impl IntoView {
     });
     view! {
         <p class="hint">
-            "Each ticked type gets a map. All the rest of the tissue is reported as Others, except by CellDART. "
+            {hint}" "
             <button class="link" on:click=move |_| state.edit_setup(|setup| setup.keep_types = None)>"Tick all"</button>
             " · "
             <button class="link" on:click=move |_| state.edit_setup(|setup| setup.keep_types = Some(BTreeSet::new()))>"Tick none"</button>
         </p>
         <ul class="types">{rows.collect_view()}</ul>
-        <Merges names=names.get_value().into_iter().collect()/>
+        <Merges state names=names.get_value().into_iter().collect()/>
     }
 }
 
 #[component]
-fn Merges(names: Vec<String>) -> impl IntoView {
-    let state = State::current();
+fn Merges(state: Checked, names: Vec<String>) -> impl IntoView {
     let (from, into) = (RwSignal::new(None::<String>), RwSignal::new(None::<String>));
     let merge = move |_| {
         let Some((from, into)) = from.get().zip(into.get()) else { return };
