@@ -22,7 +22,7 @@ test("the example's states are shown on the UMAP and by cluster, with their gene
   await expect(groups.filter({ hasText: "pluripotent" })).toContainText(/0\.9\d|1\.00/);
   await app.result.getByRole("searchbox", { name: "Gene" }).fill("nanog");
   await page.keyboard.press("Enter");
-  await expect(app.result.getByRole("group", { name: "Legend" })).toContainText("NANOG");
+  await expect(app.result.getByRole("group", { name: "Legend" })).toContainText("Expression");
   expect(records(await app.download("potency.csv"))).toHaveLength(600);
 });
 

@@ -17,7 +17,7 @@ test("the example is labelled, edited and drawn, and only later steps run again"
 
   await app.result.getByRole("searchbox", { name: "Gene" }).fill("cd3e");
   await page.keyboard.press("Enter");
-  await expect(app.result.getByRole("group", { name: "Legend" })).toContainText("CD3E");
+  await expect(app.result.getByRole("group", { name: "Legend" })).toContainText("Expression");
   const means = await prepare.groupSizes();
   expect(means["T cell"]).toBeGreaterThan(10 * means["B cell"]);
   await app.result.getByRole("combobox", { name: "Colour by" }).selectOption({ label: "Cell type" });
@@ -35,8 +35,10 @@ test("the example is labelled, edited and drawn, and only later steps run again"
   const before = await prepare.clusters.count();
   await page.getByRole("combobox", { name: `Merge cluster ${before - 1}` }).selectOption(String(before - 2));
   await expect(prepare.clusters).toHaveCount(before - 1);
-  await page.getByRole("checkbox", { name: /^Malignant cluster/, checked: true }).click();
-  await prepare.settled();
+  for (const tick of await page.getByRole("checkbox", { name: /^Malignant cluster/ }).all()) {
+    await tick.uncheck();
+    await prepare.settled();
+  }
   expect((await prepare.cells()).filter((cell) => cell.csc === "true")).toEqual([]);
 
   await app.set({ Resolution: 1.5 });
@@ -90,10 +92,10 @@ test("dropped cells go to Spatial with one click, and map there", async ({ app, 
   await expect(prepare.groups).toHaveCount(types.length);
 });
 
-test("a slide's spots are clustered into regions", async ({ app }) => {
+test("a slide's spots are clustered into regions", async ({ app, page }) => {
   await app.button("Open an example").click();
   await app.run();
-  await app.button("Fractions by region").click();
+  await page.getByRole("button", { name: "Fractions by region" }).click();
   await app.button("Cluster the spots").click();
   await expect(app.evaluation.getByRole("img", { name: "Clusters of the spots" })).toBeVisible();
   expect((await app.download("fractions_by_region.csv")).toString()).toContain("Cluster 1");

@@ -42,7 +42,7 @@ impl Units {
             Self::Counts => "counts",
             Self::PerMillion => "TPM or CPM",
             Self::Microarray => "microarray intensities",
-            Self::Other => "FPKM or other normalised values",
+            Self::Other => "FPKM, filtered TPM or other normalised values",
         }
     }
 }

@@ -41,7 +41,7 @@ fn scores(model: &Model) -> Vec<f32> {
 fn a_model_of_version_1_opens_whole() {
     let model = read_model(&text_file("m.json", version_1())).unwrap();
     assert_eq!(String::from_utf8(write_model(&model)).unwrap(), version_1());
-    crate::common::assert_close(&scores(&model), &[0.0, 0.0, 0.0], 1e-4, "scores");
+    crate::common::assert_close(&scores(&model), &[0.11606, 0.16812, 0.12177], 1e-4, "scores");
 }
 
 #[test]

@@ -22,8 +22,9 @@ const HIGHEST_RATIO: f32 = 30.0;
 /// judged once, and a sample's many times over.
 const COHORT_ERRORS: f32 = 1.5;
 const SAMPLE_ERRORS: f32 = 3.0;
-/// Other cells are taken to show the markers as the unrelated known types do, but at most at this share.
-const MOST_BACKGROUND: f32 = 0.5;
+/// Other cells still show some of the markers, as the known types do each other's. So they lower the reading by only
+/// this much of their share.
+const CONTRAST: f32 = 0.6;
 
 #[derive(Clone, Copy, Default)]
 pub struct Others {
@@ -84,8 +85,8 @@ pub async fn measure(
     let mean_values =
         sound.iter().fold(Array1::zeros(genes.len()), |sum, &at| sum + values.row(at)) / sound.len() as f32;
     let mean_expected = levels.dot(&mean_shares);
-    let (usual, usual_weights) = ((mean_values + FLOOR) / (&mean_expected + FLOOR), weights(mean_expected.view()));
-    let of_cohort = Reading::of(usual.clone(), &usual_weights);
+    let usual = (mean_values + FLOOR) / (&mean_expected + FLOOR);
+    let of_cohort = Reading::of(usual.clone(), &weights(mean_expected.view()));
 
     let mut readings = Vec::new();
     for (shares, values) in shares.axis_chunks_iter(Axis(0), BLOCK).zip(values.axis_chunks_iter(Axis(0), BLOCK)) {
@@ -96,18 +97,12 @@ pub async fn measure(
     }
     let mean_level = sound.iter().map(|&sample| readings[sample].level).sum::<f32>() / sound.len() as f32;
 
-    let backgrounds = panel.design.values.rows().into_iter().zip(&mean_expected).map(|(levels, expected)| {
-        let rest = (levels.sum() - levels.fold(0.0, |a: f32, &b| a.max(b))) / (levels.len() - 1) as f32;
-        (rest / (expected + FLOOR)).min(1.0)
-    });
-    let contrast =
-        1.0 - (Array1::from_iter(backgrounds).dot(&usual_weights) / usual_weights.sum()).min(MOST_BACKGROUND);
     let others = |own: Reading| {
         let own = Reading { level: own.level / mean_level, ..own };
         let level = of_cohort.believed(COHORT_ERRORS).min(1.0) * own.believed(SAMPLE_ERRORS);
         Others {
-            share: ((1.0 - level) / contrast).clamp(0.0, 0.95),
-            error: of_cohort.error.hypot(own.error) / contrast,
+            share: ((1.0 - level) / CONTRAST).clamp(0.0, 0.95),
+            error: of_cohort.error.hypot(own.error) / CONTRAST,
         }
     };
     Ok(Some(readings.into_iter().map(others).collect()))

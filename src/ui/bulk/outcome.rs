@@ -72,8 +72,8 @@ fn Expression(stored: Stored) -> impl IntoView {
     let types = result.make_up.types.iter().zip(&result.estimated_genes).enumerate().map(|(kind, (name, &genes))| {
         view! {
             <li>
-                <button disabled=genes == 0 on:click=move |_| save(kind)>"↓ " {name.clone()} " in each sample"</button>
-                <span class="hint">{text::count(genes, "gene")} " estimated"</span>
+                <button disabled=genes == 0 on:click=move |_| save(kind)>"↓ " {name.clone()}</button>
+                <span class="hint">{text::count(genes, "gene")} " in each sample"</span>
             </li>
         }
     });
@@ -84,7 +84,7 @@ fn Expression(stored: Stored) -> impl IntoView {
                 "It is fitted to your samples, per million. A cell is left empty where the type supplies too little of "
                 "a gene for an estimate. More samples, and samples that differ in their make-up, fill more cells."
             </p>
-            <ul class="files">
+            <ul class="files wide">
                 <li>{save_buttons(stored, failure, |file| file.name == EXPRESSION)}<span class="hint">"Every type, over the whole cohort"</span></li>
                 {types.collect_view()}
             </ul>
