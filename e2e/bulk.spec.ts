@@ -22,7 +22,7 @@ test("the example gives the command's fractions, with expression and a self-test
   for (const [type, samples] of theirs)
     for (const [sample, fraction] of samples) expect(ours.get(type)?.get(sample)).toBeCloseTo(fraction, 3);
 
-  const marker = records(await app.download("↓ Monocytes")).find((row) => row.gene === "CST3");
+  const marker = records(await app.download("↓ Monocytes")).find((row) => row.gene === "TYROBP");
   expect(Number(marker?.pbmc_1)).toBeGreaterThan(500);
   await page.getByRole("button", { name: "Self-test" }).click();
   await expect(page.getByRole("table", { name: "Self-test of the reference" })).toContainText("Monocytes");

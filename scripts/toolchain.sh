@@ -90,6 +90,11 @@ need_browser() {
     (cd "$checkout" && npm ci --silent >&2)
 }
 
+need_firefox() {
+  [ -n "${FIREFOX:-}" ] || has firefox-esr || debian_packages firefox-esr
+  export FIREFOX=${FIREFOX:-$(command -v firefox-esr)}
+}
+
 # Lavapipe runs the shaders' tests on a Linux machine that has no GPU.
 need_vulkan() {
   [ "$(uname)" != Linux ] || compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' >/dev/null ||

@@ -25,6 +25,10 @@ pub const BULK_TYPES: usize = 100;
 pub const COHORT_SAMPLES: usize = 20_000;
 /// Samples times shared genes, at twelve bytes each while they are read.
 pub const COHORT_VALUES: u64 = if IN_BROWSER { 150_000_000 } else { 1_000_000_000 };
+/// Bytes of input files that a project may hold.
+pub const PROJECT_INPUT_BYTES: u64 = 500_000_000;
+/// Bytes of a whole project, unpacked.
+pub const PROJECT_BYTES: u64 = if IN_BROWSER { 1_200_000_000 } else { 20_000_000_000 };
 /// Slides in one run.
 pub const SLIDES: usize = 200;
 /// Files or lanes in one set of cells.

@@ -24,6 +24,7 @@ mod matrix_market;
 mod opening;
 mod paged;
 mod potency_model;
+pub mod project_file;
 mod r;
 mod samples;
 mod sidecars;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::download::OUTPUT_FOLDERS;
@@ -11,7 +12,7 @@ use crate::data::text;
 use crate::formats;
 use crate::stats::Spread;
 
-#[derive(Clone)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SlideResult {
     pub title: String,
     /// The map, or why there is none.

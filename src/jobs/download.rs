@@ -13,13 +13,15 @@ pub(super) const PREPARED_REFERENCE: &str = "reference.h5ad";
 pub(super) const POTENCY_MODEL: &str = "potency_model.json";
 pub(super) const OUTPUT_FOLDERS: [&str; 3] = ["evaluation/", "expression/", "figures/"];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Workflow {
     Spatial,
     Bulk,
     Prepare,
     Potency,
     PotencyTraining,
+    /// A project's contents, as files.
+    Project,
 }
 
 impl Workflow {
@@ -33,6 +35,7 @@ impl Workflow {
             Self::Prepare => "prepare",
             Self::Potency => "potency",
             Self::PotencyTraining => "potency-train",
+            Self::Project => "open",
         }
     }
 
@@ -80,6 +83,7 @@ impl Workflow {
                 "run.json",
             ],
             Self::PotencyTraining => &[MANIFEST, POTENCY_MODEL, "families.csv", "held_out.csv", "run.json"],
+            Self::Project => &[MANIFEST, "report.html", "run.json"],
         }
     }
 
@@ -93,6 +97,7 @@ impl Workflow {
             Self::Prepare => &with("cells.csv") & &with("clusters.csv"),
             Self::Potency => with("potency_by_state.csv"),
             Self::PotencyTraining => with(POTENCY_MODEL),
+            Self::Project => HashSet::new(),
         };
         let results = &marked & &with("run.json");
         let is_output =

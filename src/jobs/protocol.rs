@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BulkRequest, BulkResult, CellSetup, Download, EvaluationRequest, Input, MapResult, ModelCard, PotencyRequest,
-    PotencyResult, PrepareRequest, PrepareResult, Preview, RelateRequest, Report, Role, SampleColumns, Setup,
-    SpatialRequest, SpotTable, Summary, Survey, Target, TrainingRequest, TrainingResult,
+    BulkRequest, BulkResult, CellSetup, Download, EvaluationRequest, Input, Lesson, MapResult, ModelCard, Opened,
+    PotencyRequest, PotencyResult, PrepareRequest, PrepareResult, Preview, Project, RelateRequest, Report, Role,
+    SampleColumns, Setup, SpatialRequest, SpotTable, Stamp, Summary, Survey, Target, TrainingRequest, TrainingResult,
 };
 use crate::bulk::BulkError;
 use crate::compute::Halt;
@@ -93,6 +93,19 @@ pub enum Request {
         samples: Vec<String>,
     },
     Relate(Box<RelateRequest>),
+    Lesson(Lesson),
+    SaveProject {
+        project: Box<Project>,
+        with_inputs: bool,
+    },
+    WriteUp(Box<Project>),
+    /// From one of the session's files.
+    OpenProject(usize),
+    /// Looks among some of the session's files for a project's inputs.
+    Recognise {
+        wanted: Vec<(usize, Stamp)>,
+        files: Vec<usize>,
+    },
     /// Stops the request in hand. It has no reply of its own.
     Cancel,
 }
@@ -131,6 +144,9 @@ pub enum Reply {
     Trained(Box<TrainingResult>),
     Unmixed(Box<BulkResult>),
     SampleColumns(SampleColumns),
+    Opened(Box<Opened>),
+    /// Pairs of a wanted place and the file that has its stamp.
+    Recognised(Vec<[usize; 2]>),
     Failed(String),
     Cancelled,
 }

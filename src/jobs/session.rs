@@ -100,6 +100,13 @@ impl Session {
             }
             Request::SampleColumns { file, samples } => self.sample_columns(file, &samples).map(Reply::SampleColumns),
             Request::Relate(request) => self.relate(&request).map(|made| Reply::Evaluated(made.into())),
+            Request::Lesson(lesson) => self.lesson(lesson, host).await.map(|made| Reply::Evaluated(made.into())),
+            Request::SaveProject { project, with_inputs } => {
+                self.save_project(*project, with_inputs, host).await.map(|file| Reply::Files(vec![file]))
+            }
+            Request::WriteUp(project) => self.write_up(*project, host).await.map(|file| Reply::Files(vec![file])),
+            Request::OpenProject(file) => self.open_project(file).map(|opened| Reply::Opened(opened.into())),
+            Request::Recognise { wanted, files } => self.recognise(&wanted, &files, host).await.map(Reply::Recognised),
             Request::Cancel => Ok(Reply::Cancelled),
         };
         reply.unwrap_or_else(|error| match error {

@@ -1,5 +1,5 @@
 //! Runs a session in a web worker. A message from the page is `[request, new files]`, each file
-//! being `[path, File]`.
+//! being `[path, File]`. An input of a reopened project may have no `File` yet.
 
 use std::cell::{Cell, RefCell};
 use std::io;
@@ -43,6 +43,19 @@ impl Bytes for BrowserFile {
             }
             _ => Err(io::Error::other("it was moved or changed after it was added; add it again")),
         }
+    }
+}
+
+/// It has a size, so that reading it is tried.
+struct Absent;
+
+impl Bytes for Absent {
+    fn size(&self) -> u64 {
+        1
+    }
+
+    fn read_at(&self, _: u64, _: &mut [u8]) -> io::Result<()> {
+        Err(io::Error::other("the project was saved without it; add it again under Project"))
     }
 }
 
@@ -107,8 +120,11 @@ pub fn serve(site: String) {
         let (host, idle_session, mut session) = (Rc::clone(&host), Rc::clone(&idle_session), idle_session.take());
         session.add_files(Array::from(&message.get(1)).iter().map(|entry| {
             let entry: Array = entry.unchecked_into();
-            let file = BrowserFile(SendWrapper::new(entry.get(1).unchecked_into()));
-            InputFile::new(entry.get(0).as_string().unwrap_or_default(), file).watched(report_opening)
+            let path = entry.get(0).as_string().unwrap_or_default();
+            match entry.get(1).dyn_into() {
+                Ok(file) => InputFile::new(path, BrowserFile(SendWrapper::new(file))).watched(report_opening),
+                Err(_) => InputFile::new(path, Absent),
+            }
         }));
         wasm_bindgen_futures::spawn_local(async move {
             let reply = session.answer(request, &*host).await;

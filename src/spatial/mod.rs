@@ -25,6 +25,7 @@ mod panel;
 mod presumed;
 mod pseudospots;
 mod settings;
+mod snapshots;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
@@ -37,6 +38,7 @@ pub use knobs::{KNOBS, Knob};
 pub use map::{Detail, OthersGene, OthersPart, Shares, SlideMap, UsedGene};
 pub use panel::{Panel, PanelGene};
 pub use settings::{CheckedSettings, Method, Preset, Settings, SettingsError};
+pub use snapshots::features_during_training;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SpatialError {

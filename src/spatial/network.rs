@@ -117,6 +117,14 @@ impl Network {
         graph.compile()
     }
 
+    /// As [`Self::prediction`], for the extractor's features, normalised over these rows alone.
+    pub fn embedding<B: Backend>(&self, backend: &mut B, rows: usize) -> (B::Program, Matrix, Matrix) {
+        let mut graph = Graph::new(backend);
+        let input = graph.sparse_input(rows, self.extractor[0].weights.values.rows);
+        let features = self.features(&mut graph, input, Mode::Repeat);
+        (graph.compile(), input, features)
+    }
+
     /// The program, the input to write and the fraction logits to read.
     pub fn prediction<B: Backend>(&self, backend: &mut B, rows: usize) -> (B::Program, Matrix, Matrix) {
         let mut graph = Graph::new(backend);

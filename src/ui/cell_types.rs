@@ -27,6 +27,21 @@ impl Checked {
     }
 }
 
+/// A button that takes another workflow's reference, with the types chosen there, if it has another.
+#[component]
+pub fn Borrow(state: Checked, from: RwSignal<Setup>, title: &'static str) -> impl IntoView {
+    let is_offered = move || {
+        from.read()
+            .reference
+            .as_ref()
+            .is_some_and(|theirs| !theirs.places().is_empty() && state.setup.read().reference.as_ref() != Some(theirs))
+    };
+    let take = move |_| {
+        state.edit_setup(|setup| *setup = Setup { slides: std::mem::take(&mut setup.slides), ..from.get_untracked() })
+    };
+    view! { <Show when=is_offered><button on:click=take>{title}</button></Show> }
+}
+
 /// `role` is that of the input beside the reference.
 #[component]
 pub fn CellTypes(state: Checked, role: Role, hint: &'static str) -> impl IntoView {

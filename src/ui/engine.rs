@@ -10,13 +10,16 @@ use futures_util::lock::Mutex;
 use js_sys::Array;
 use leptos::prelude::{document, set_timeout};
 use wasm_bindgen::prelude::*;
-use web_sys::{MessageEvent, Url, Worker, WorkerOptions, WorkerType};
+use web_sys::{File, MessageEvent, Url, Worker, WorkerOptions, WorkerType};
 
 use super::browser;
 use super::dropped::Dropped;
 use crate::jobs::{FromWorker, Reply, Request};
 
 const PATIENCE_TO_CANCEL: Duration = Duration::from_millis(600);
+
+/// A file under its path. An input of a reopened project may be absent.
+pub type Slot = (String, Option<File>);
 
 struct Connection {
     worker: Worker,
@@ -74,6 +77,19 @@ fn post(worker: &Worker, request: &Request, files: &Array) -> Result<(), JsValue
     worker.post_message(&Array::of2(&serde_wasm_bindgen::to_value(request)?, files))
 }
 
+/// A panic names itself first. So a bare trap is the abort that follows an allocation that failed.
+fn explain(crash: &str) -> String {
+    match ["unreachable", "memory", "capacity overflow"].iter().any(|sign| crash.contains(sign))
+        && !crash.contains("entered unreachable")
+    {
+        true => {
+            "it ran out of memory, of which a browser gives it 4 GB. Use fewer cells or larger bins, or the command."
+                .into()
+        }
+        false => format!("{}. This is a fault in Unblend, or in its download.", crash.trim_end_matches('.')),
+    }
+}
+
 /// The request in hand.
 struct Current {
     worker: Worker,
@@ -85,7 +101,7 @@ pub struct Engine {
     /// Locked for the length of a request.
     connection: Mutex<Option<Connection>>,
     current: RefCell<Option<Rc<Current>>>,
-    files: RefCell<Dropped>,
+    files: RefCell<Vec<Slot>>,
 }
 
 impl Engine {
@@ -99,12 +115,23 @@ impl Engine {
     pub fn add_files(&self, files: Dropped) -> Vec<usize> {
         let mut all = self.files.borrow_mut();
         let first = all.len();
-        all.extend(files);
+        all.extend(files.into_iter().map(|(path, file)| (path, Some(file))));
         (first..all.len()).collect()
     }
 
     pub fn file_name(&self, place: usize) -> String {
-        self.files.borrow().get(place).map(|(_, file)| file.name()).unwrap_or_default()
+        self.files.borrow().get(place).and_then(|(path, _)| path.rsplit('/').next()).unwrap_or_default().into()
+    }
+
+    pub fn file(&self, place: usize) -> Option<File> {
+        self.files.borrow().get(place)?.1.clone()
+    }
+
+    /// Waits for the request in hand. The worker goes too, since all that it has cached is of the earlier files.
+    pub async fn change_files(&self, change: impl FnOnce(&mut Vec<Slot>)) {
+        let mut connection = self.connection.lock().await;
+        *connection = None;
+        change(&mut self.files.borrow_mut());
     }
 
     /// The request is made, or withdrawn, when its turn comes. `listen` hears all that is not its reply.
@@ -123,9 +150,8 @@ impl Engine {
             _ if cancelled => Reply::Cancelled,
             Ok(reply) => reply,
             Err(error) => Reply::Failed(format!(
-                "The engine stopped: {}. Very large inputs can exhaust the browser's memory. \
-                 Your inputs and results are kept.",
-                browser::describe(&error)
+                "The engine stopped: {} Your inputs and results are kept.",
+                explain(&browser::describe(&error))
             )),
         }
     }
@@ -142,7 +168,9 @@ impl Engine {
         loop {
             if let Some(request) = request.take_if(|_| connection.ready) {
                 let files = self.files.borrow();
-                let unsent = files[connection.files_sent..].iter().map(|(path, file)| Array::of2(&path.into(), file));
+                let unsent = files[connection.files_sent..]
+                    .iter()
+                    .map(|(path, file)| Array::of2(&path.into(), &file.clone().into()));
                 post(&connection.worker, &request, &unsent.collect())?;
                 connection.files_sent = files.len();
             }

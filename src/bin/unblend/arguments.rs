@@ -16,6 +16,7 @@ use crate::evaluation_options::EvaluationOptions;
 use crate::figures::MapOptions;
 use crate::potency::{Potency, Training};
 use crate::prepare_options::Prepare;
+use crate::project::{Keeping, Open};
 
 /// Find out which cells make up a tissue.
 #[derive(Parser)]
@@ -42,6 +43,8 @@ pub enum Command {
     Potency(Box<Potency>),
     /// Train a potency model on labelled studies, and test it on each of them held out
     PotencyTrain(Box<Training>),
+    /// Write out a project's results, report and inputs
+    Open(Open),
 }
 
 #[derive(Args)]
@@ -114,6 +117,8 @@ pub struct Spatial {
     pub evaluations: EvaluationOptions,
     #[command(flatten)]
     pub figures: MapOptions,
+    #[command(flatten)]
+    pub keeping: Keeping,
 }
 
 impl Spatial {

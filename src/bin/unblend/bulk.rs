@@ -6,13 +6,14 @@ use clap::{Arg, ArgMatches, Args};
 use unblend::bulk::{KNOBS, Method, Settings};
 use unblend::data::{Knob, text};
 use unblend::jobs::{
-    BackendChoice, BulkRequest, JobError, MakeUp, RelateRequest, Relation, Report, Role, Session, SurvivalColumns,
-    Workflow,
+    BackendChoice, BulkRequest, BulkWork, JobError, MakeUp, Project, RelateRequest, Relation, Report, Role, Session,
+    SurvivalColumns, Workflow,
 };
 
 use crate::arguments::{AnswerOptions, ReferenceOptions, backend, generated_options, knob_option, named};
 use crate::destination::Destination;
 use crate::evaluations::report_files;
+use crate::project::Keeping;
 use crate::terminal::{self, Terminal};
 use crate::{Outcome, add_file, add_reference, files, input};
 
@@ -47,6 +48,8 @@ pub struct Bulk {
     answers: AnswerOptions<4>,
     #[command(flatten)]
     questions: Questions,
+    #[command(flatten)]
+    keeping: Keeping,
 }
 
 #[derive(Args)]
@@ -151,12 +154,12 @@ pub async fn bulk(arguments: &Bulk, terminal: &Terminal) -> Outcome {
         terminal.say(&format!("On held-out pseudobulks, the CCC is {:.3} and the RMSE {:.3}.", last.ccc, last.rmse));
     }
     result.warning.iter().chain([&result.overview.finding]).for_each(|sentence| terminal.say(sentence));
-    let mut files = result.downloads;
+    let mut files = result.downloads.clone();
     for kind in (0..result.estimated_genes.len()).filter(|_| arguments.sample_expression) {
         files.push(session.sample_expression(&request, kind, terminal).await?);
     }
     if arguments.figures {
-        files.extend(report_files(result.overview, ["", "figures/"])?);
+        files.extend(report_files(result.overview.clone(), ["", "figures/"])?);
     }
 
     // A question that fails does not cost the fractions.
@@ -170,6 +173,16 @@ pub async fn bulk(arguments: &Bulk, terminal: &Terminal) -> Outcome {
         answers.push(session.self_test(&request, terminal).await.map_err(JobError::into));
     }
     let failures = answers.iter().filter(|answer| answer.is_err()).count();
+    let project = || {
+        let ([sample_data, measured], answers) =
+            (tables, answers.iter().flatten().map(|report| (Workflow::Bulk, report.clone().into())).collect());
+        Project {
+            bulk: BulkWork { request, sample_data, measured, result: Some(result.into()) },
+            answers,
+            ..Project::default()
+        }
+    };
+    files.extend(arguments.keeping.files(project, &session, terminal).await?);
     for answer in answers {
         match answer {
             Ok(report) => {

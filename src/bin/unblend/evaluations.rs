@@ -132,6 +132,7 @@ impl Evaluations {
         &self,
         session: &mut Session,
         result: &MapResult,
+        reports: &mut Vec<Report>,
         terminal: &Terminal,
     ) -> Vec<(String, Outcome<Vec<Download>>)> {
         let regions = match self.adds_possible || self.needs_regions() {
@@ -149,6 +150,7 @@ impl Evaluations {
                 let report =
                     session.evaluate(result.evaluation(self.question(kind, result, &regions)?), terminal).await?;
                 terminal.say(&terminal::report(&report));
+                reports.push(report.clone());
                 report_files(report, ["evaluation/"; 2])
             }
             .await;

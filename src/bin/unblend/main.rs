@@ -9,6 +9,7 @@ mod figures;
 mod potency;
 mod prepare;
 mod prepare_options;
+mod project;
 mod regions;
 mod spatial;
 mod terminal;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         match command {
             Command::Bulk(arguments) => bulk::bulk(&arguments, &terminal).await,
             Command::Inspect(arguments) => inspect(arguments, &terminal).await,
+            Command::Open(arguments) => project::open(&arguments, &terminal),
             Command::Potency(arguments) => potency::potency(&arguments, &terminal).await,
             Command::PotencyTrain(arguments) => potency::train(&arguments, &terminal).await,
             Command::Prepare(arguments) => prepare::prepare(&arguments, &terminal).await,

@@ -3,12 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use unblend::jobs::{BackendChoice, CellSetup, Download, PotencyRequest, Report, Session, TrainingRequest, Workflow};
+use unblend::jobs::{
+    BackendChoice, CellSetup, Download, PotencyRequest, PotencyWork, Project, Report, Session, TrainingRequest,
+    Workflow,
+};
 use unblend::potency::Settings;
 
 use crate::arguments::{AnswerOptions, backend};
 use crate::destination::Destination;
 use crate::figures::FigureOptions;
+use crate::project::Keeping;
 use crate::terminal::{self, Terminal};
 use crate::{Outcome, add_file, add_samples};
 
@@ -25,7 +29,7 @@ pub struct Potency {
     /// A column of labels by which to sum up the calls. It has no part in them
     #[arg(long, value_name = "COLUMN")]
     label: Option<String>,
-    /// Also cluster the cells, and sum up the calls by cluster. --figures implies it
+    /// Also cluster the cells, and sum up the calls by cluster. --figures, --report and --project imply it
     #[arg(long)]
     clusters: bool,
     /// The column of batches that the clustering aligns [default: the samples, if there are several]
@@ -33,6 +37,8 @@ pub struct Potency {
     batch: Option<String>,
     #[command(flatten)]
     figures: FigureOptions,
+    #[command(flatten)]
+    keeping: Keeping,
 }
 
 #[derive(Args)]
@@ -86,8 +92,10 @@ pub async fn potency(arguments: &Potency, terminal: &Terminal) -> Outcome {
         samples: found.samples,
         ..CellSetup::default()
     };
-    let (network_file, with_clusters) =
-        (add_file(network.as_deref(), &mut session)?, arguments.clusters || arguments.figures.are_wanted());
+    let (network_file, with_clusters) = (
+        add_file(network.as_deref(), &mut session)?,
+        arguments.clusters || arguments.figures.are_wanted() || arguments.keeping.is_wanted(),
+    );
     let request = PotencyRequest { setup, network_file, with_clusters, seed, backend };
     let destination = Destination::check(out, Workflow::Potency, session.paths().map(Path::new))?;
     session
@@ -103,7 +111,12 @@ pub async fn potency(arguments: &Potency, terminal: &Terminal) -> Outcome {
     ));
     result.reports.iter().for_each(|report| terminal.say(&report.finding));
     let figures = arguments.figures.draw_potency(&mut session, &result, terminal).await?;
-    destination.write(&Vec::from_iter(tables(&result.reports).chain(figures).chain(result.downloads)))?;
+    let project = || Project {
+        potency: PotencyWork { request, result: Some(result.clone().into()), ..PotencyWork::default() },
+        ..Project::default()
+    };
+    let kept = arguments.keeping.files(project, &session, terminal).await?;
+    destination.write(&Vec::from_iter(tables(&result.reports).chain(figures).chain(kept).chain(result.downloads)))?;
     terminal.say(&format!("The result is in {}.", out.display()));
     Ok(())
 }

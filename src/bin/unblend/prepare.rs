@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use unblend::data::text;
-use unblend::jobs::{CellSetup, PrepareRequest, PrepareResult, Session, Workflow};
+use unblend::jobs::{CellSetup, PrepareRequest, PrepareResult, PrepareWork, Project, Session, Workflow};
 use unblend::prepare::Treatment;
 
 use crate::destination::Destination;
@@ -33,6 +33,8 @@ pub async fn prepare(arguments: &Prepare, terminal: &Terminal) -> Outcome {
 
     let mut files = session.prepared_files(&request, true, terminal).await?;
     files.extend(arguments.figures.draw_cells(&mut session, &result, &survey, genes, terminal).await?);
+    let project = || Project { prepare: PrepareWork { request, result: Some(result.into()) }, ..Project::default() };
+    files.extend(arguments.keeping.files(project, &session, terminal).await?);
     destination.write(&files)?;
     terminal.say(&format!("The result is in {}.", arguments.out.display()));
     Ok(())

@@ -10,6 +10,7 @@ use unblend::prepare::{CANCERS, ClusterEdits, Edits, Fingerprint, KNOBS, Knob, S
 
 use crate::arguments::{AnswerOptions, SETTINGS, backend, generated_options, knob_option, pair};
 use crate::figures::FigureOptions;
+use crate::project::Keeping;
 
 const LABELS: &str = "Labels";
 const EDITS: &str = "Edits, by the cluster numbers of an earlier run with the same settings";
@@ -93,6 +94,8 @@ pub struct Prepare {
     pub answers: AnswerOptions<0>,
     #[command(flatten)]
     pub figures: FigureOptions,
+    #[command(flatten)]
+    pub keeping: Keeping,
 }
 
 impl Prepare {

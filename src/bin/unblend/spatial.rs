@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use unblend::data::text;
 use unblend::jobs::{
-    Download, JobError, MapResult, Preview, Role, Session, Setup, SlideResult, SpatialRequest, Workflow, compare,
-    list_of_slides, slide_folders,
+    Download, JobError, MapResult, Preview, Project, Report, Role, Session, Setup, SlideResult, SpatialRequest,
+    SpatialWork, Workflow, compare, list_of_slides, slide_folders,
 };
 
 use crate::arguments::Spatial;
@@ -27,6 +27,9 @@ struct Run<'a> {
     figures: &'a MapOptions,
     /// The slides and evaluations that failed while the rest went on.
     failures: Vec<String>,
+    /// The slides so far, if they are to be kept.
+    kept: Option<Project>,
+    titles: Vec<String>,
 }
 
 pub async fn spatial(arguments: &Spatial, terminal: &Terminal) -> Outcome {
@@ -43,8 +46,28 @@ pub async fn spatial(arguments: &Spatial, terminal: &Terminal) -> Outcome {
     let request = SpatialRequest { setup, slide: 0, settings, backend: arguments.backend };
     evaluations.check(&mut session, &request, &preview, terminal).await?;
 
-    let mut run = Run { terminal, session, request, evaluations, figures: &arguments.figures, failures: Vec::new() };
-    let files = if is_list { run.map_each(preview, unreadable).await? } else { run.map(0, None).await?.1 };
+    let kept = arguments.keeping.is_wanted().then(|| Project {
+        spatial: SpatialWork {
+            setup: request.setup.clone(),
+            settings: request.settings.clone(),
+            backend: request.backend,
+            ..SpatialWork::default()
+        },
+        ..Project::default()
+    });
+    let titles = Vec::from_iter(preview.slides.iter().map(|slide| slide.title.clone()));
+    let mut run = Run {
+        terminal,
+        session,
+        request,
+        evaluations,
+        figures: &arguments.figures,
+        failures: Vec::new(),
+        kept,
+        titles,
+    };
+    let mut files = if is_list { run.map_each(preview, unreadable).await? } else { run.map(0, None).await?.1 };
+    files.extend(arguments.keeping.files(|| run.kept.take().unwrap_or_default(), &run.session, terminal).await?);
     destination.write(&files)?;
     terminal.say(&format!("The result is in {}.", arguments.out.display()));
     match &run.failures[..] {
@@ -82,13 +105,24 @@ impl Run<'_> {
         let genes = self.figures.read_genes(&mut self.session, &request, self.terminal).await?;
         let mut result = self.session.spatial(&request, self.terminal).await?;
         self.terminal.say(&format!("{}\n{}", result.shares.statement(), result.timing()));
+        if let Some(project) = &mut self.kept {
+            project
+                .spatial
+                .results
+                .push(SlideResult { title: self.titles[slide].clone(), outcome: Ok(result.clone().into()) });
+        }
         let mut files = std::mem::take(&mut result.downloads);
         files.extend(self.figures.draw(&result, title, genes)?);
-        for (name, outcome) in self.evaluations.run(&mut self.session, &result, self.terminal).await {
+        let mut reports = Vec::new();
+        for (name, outcome) in self.evaluations.run(&mut self.session, &result, &mut reports, self.terminal).await {
             match outcome {
                 Ok(made) => files.extend(made),
                 Err(_) => self.failures.push(format!("the evaluation \"{name}\"{of_slide}")),
             }
+        }
+        if let Some(project) = &mut self.kept {
+            let titled = |report: Report| Report { title: format!("{}{of_slide}", report.title), ..report };
+            project.answers.extend(reports.into_iter().map(|report| (Workflow::Spatial, titled(report).into())));
         }
         Ok((result, files))
     }

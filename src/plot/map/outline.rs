@@ -2,11 +2,13 @@
 
 use std::fmt::Write;
 
+use serde::{Deserialize, Serialize};
+
 use super::svg::Font;
 use super::{Area, Frame, Point};
 
 /// A closed polygon in slide coordinates.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outline(pub Vec<Point>);
 
 impl Outline {

@@ -4,9 +4,11 @@ use leptos::prelude::*;
 
 use super::State;
 use crate::jobs::Role;
+use crate::ui::cell_types::Borrow;
 use crate::ui::messages::problems;
 use crate::ui::pickers::{FileButton, FileZone, Picks};
 use crate::ui::sample::Sample;
+use crate::ui::spatial;
 use crate::ui::step::Step;
 
 #[component]
@@ -63,6 +65,7 @@ fn Card(role: Role, title: &'static str, hint: &'static str) -> impl IntoView {
             {contents}
             <div class="buttons small">
                 <FileButton take title="Choose files" picks=Picks::Files/>
+                {(role == Role::Reference).then(|| view! { <Borrow state=state.checked() from=spatial::State::current().setup title="Use Spatial's"/> })}
                 <Show when=move || !state.setup.read().inputs(role).is_empty()>
                     <button on:click=move |_| state.edit_setup(|setup| setup.replace(role, None))>"Remove"</button>
                 </Show>

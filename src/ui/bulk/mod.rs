@@ -9,7 +9,7 @@ mod survival;
 
 use leptos::prelude::*;
 
-use super::cell_types::{CellTypes, Checked};
+use super::cell_types::CellTypes;
 use super::progress::FloatingProgress;
 use crate::jobs::Role;
 pub use state::State;
@@ -17,16 +17,11 @@ pub use state::State;
 #[component]
 pub fn Page() -> impl IntoView {
     let state = State::current();
-    let checked = Checked {
-        setup: state.setup,
-        preview: state.preview,
-        recheck: Callback::new(move |()| state.edit_setup(|_| {})),
-    };
     let hint = "Each ticked type gets a fraction. Cells of any other type are reported as Others.";
     view! {
         <fieldset class="setup" disabled=move || state.running.get()>
             <inputs::Inputs/>
-            <CellTypes state=checked role=Role::Cohort hint/>
+            <CellTypes state=state.checked() role=Role::Cohort hint/>
         </fieldset>
         <run::Run/>
         <outcome::Outcome/>

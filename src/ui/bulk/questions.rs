@@ -47,13 +47,11 @@ pub fn Questions(stored: Stored) -> impl IntoView {
                     group
                         .try_set(found.groupings.iter().map(|column| column.name.clone()).find(|name| !is_event(name)));
                     survival.try_set(found.survival.clone().unwrap_or_default());
-                    asked.try_update(|asked| {
-                        _ = asked.get_or_insert(if found.survival.is_some() {
-                            Question::Survival
-                        } else {
-                            Question::Groups
-                        })
-                    });
+                    // A reopened project's answers must not give way to those of the default columns.
+                    if state.line.answers.read_untracked().is_empty() {
+                        let likeliest = if found.survival.is_some() { Question::Survival } else { Question::Groups };
+                        asked.try_update(|asked| _ = asked.get_or_insert(likeliest));
+                    }
                     columns.try_set(Ok(found));
                 }
                 Reply::Failed(cause) => _ = columns.try_set(Err(cause)),
@@ -159,6 +157,7 @@ fn Answer(request: impl Fn() -> Option<Request> + 'static) -> impl IntoView {
                 _ => Err(Ending::Cancelled),
             };
             if is_latest() {
+                outcome.iter().cloned().for_each(|report| line.keep(report));
                 answer.set(Some(outcome));
             }
         });

@@ -6,8 +6,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::bulk::Settings;
-use crate::jobs::{BackendChoice, BulkRequest, BulkResult, Preview, Reply, Request, Role, Setup};
+use crate::jobs::{BackendChoice, BulkRequest, BulkResult, BulkWork, Preview, Reply, Request, Role, Setup};
 use crate::ui::browser;
+use crate::ui::cell_types::Checked;
 use crate::ui::dropped::Dropped;
 use crate::ui::fields::Invalid;
 use crate::ui::line::Line;
@@ -59,6 +60,27 @@ impl State {
         expect_context()
     }
 
+    pub fn work(self) -> BulkWork {
+        BulkWork {
+            request: self.request(),
+            sample_data: self.sample_data.get(),
+            measured: self.measured.get(),
+            result: self.result.get(),
+        }
+    }
+
+    pub fn restore(self, BulkWork { request, sample_data, measured, result }: BulkWork) {
+        self.invalid.write().clear();
+        self.donor.set(request.donor);
+        self.settings.set(request.settings);
+        self.backend.set(request.backend);
+        self.sample_data.set(sample_data);
+        self.measured.set(measured);
+        self.result.set(result);
+        self.ending.set(None);
+        self.edit_setup(|setup| *setup = request.setup);
+    }
+
     /// Runs `work` and then checks the setup. No run starts until both are over.
     fn then_check(self, work: impl Future<Output = ()> + 'static) {
         *self.pending.write() += 1;
@@ -74,6 +96,10 @@ impl State {
             }
             *self.pending.write() -= 1;
         });
+    }
+
+    pub fn checked(self) -> Checked {
+        Checked { setup: self.setup, preview: self.preview, recheck: Callback::new(move |()| self.edit_setup(|_| {})) }
     }
 
     pub fn edit_setup(self, edit: impl FnOnce(&mut Setup)) {
@@ -105,6 +131,7 @@ impl State {
 
     pub fn open_example(self) {
         self.line.problems.write().clear();
+        [self.sample_data, self.measured].iter().for_each(|table| table.set(None));
         self.then_check(async move {
             for (name, role) in EXAMPLE.into_iter().zip([Role::Reference, Role::Cohort]) {
                 match browser::site_file("example", name).await {
@@ -147,7 +174,10 @@ impl State {
         let request = untrack(|| self.request());
         spawn_local(async move {
             match self.line.ask(|| Request::Bulk(request.into())).await {
-                Reply::Unmixed(result) => self.result.set(Some(result.into())),
+                Reply::Unmixed(result) => {
+                    self.line.answers.write().clear();
+                    self.result.set(Some(result.into()));
+                }
                 Reply::Failed(cause) => self.ending.set(Some(Ending::Failed(cause))),
                 _ => self.ending.set(Some(Ending::Cancelled)),
             }

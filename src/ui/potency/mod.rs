@@ -34,12 +34,23 @@ pub fn Page() -> impl IntoView {
         |setup| &mut setup.batch,
     );
     let has_columns = move || state.cells.summaries.read().iter().any(|sample| !sample.columns.is_empty());
+    let prepare = super::prepare::State::current();
+    let of_prepare = move || {
+        let CellSetup { samples, batch, label, .. } = Some(prepare.setup.get()).filter(|setup| !setup.is_example())?;
+        (!samples.is_empty() && samples != state.cells.setup.read().samples).then(|| CellSetup {
+            samples,
+            batch,
+            label,
+            ..CellSetup::default()
+        })
+    };
     let is_running = move || state.running.get() == Some(Work::Calls);
     view! {
         <fieldset class="setup" disabled=move || state.is_locked()>
             <Step number=1 title="Add your cells">
                 <Samples list=state.cells label="Drop zone" lead="Drop single cells or bulk samples here: human or mouse, counts or normalised values">
                     <button on:click=move |_| state.cells.replace(PotencyRequest::example().setup)>"Open an example"</button>
+                    {move || of_prepare().map(|setup| view! { <button on:click=move |_| state.cells.replace(setup.clone())>"Use Prepare's cells"</button> })}
                 </Samples>
                 {problems(move || state.line.problems.get())}
                 <div class="fields start" class:hidden=move || !has_columns()>{label}{batch}</div>

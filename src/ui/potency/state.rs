@@ -7,7 +7,8 @@ use leptos::task::spawn_local;
 
 use super::samples::SampleList;
 use crate::jobs::{
-    BackendChoice, CellAtlas, CellSetup, PotencyRequest, PotencyResult, Reply, Request, TrainingRequest, TrainingResult,
+    BackendChoice, CellAtlas, CellSetup, PotencyRequest, PotencyResult, PotencyWork, Reply, Request, TrainingRequest,
+    TrainingResult,
 };
 use crate::potency::Settings;
 use crate::ui::line::Line;
@@ -59,6 +60,29 @@ impl State {
 
     pub fn current() -> Self {
         expect_context()
+    }
+
+    pub fn work(self) -> PotencyWork {
+        let result = self.atlas.read().as_ref().map(|atlas| Arc::clone(&atlas.result));
+        PotencyWork {
+            request: self.request(),
+            result,
+            studies: self.studies.setup.get(),
+            settings: self.settings.get(),
+            trained: self.trained.get(),
+        }
+    }
+
+    pub fn restore(self, PotencyWork { request, result, studies, settings, trained }: PotencyWork) {
+        self.model_file.set(request.setup.model_file);
+        self.network_file.set(request.network_file);
+        self.backend.set(request.backend);
+        self.settings.set(settings);
+        self.halted.set(None);
+        self.atlas.set(result.map(|result| CellAtlas::new(result).into()));
+        self.trained.set(trained);
+        self.cells.replace(request.setup);
+        self.studies.replace(studies);
     }
 
     pub fn is_locked(self) -> bool {

@@ -28,7 +28,7 @@ pub enum Standing {
 
 impl State {
     /// Of all that the page shows now.
-    fn request(self) -> PrepareRequest {
+    pub fn request(self) -> PrepareRequest {
         let (setup, settings) = (self.setup.get(), self.settings.get());
         PrepareRequest { setup, settings, edits: self.edits.get(), backend: self.backend.get() }
     }

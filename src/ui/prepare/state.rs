@@ -7,7 +7,8 @@ use leptos::task::spawn_local;
 
 use super::runs::Run;
 use crate::jobs::{
-    BackendChoice, CellAtlas, CellSetup, PrepareRequest, PrepareResult, QualityPlots, Reply, Request, Survey,
+    BackendChoice, CellAtlas, CellSetup, PrepareRequest, PrepareResult, PrepareWork, QualityPlots, Reply, Request,
+    Survey,
 };
 use crate::prepare::{Edits, Settings};
 use crate::ui::dropped::Dropped;
@@ -65,8 +66,17 @@ impl State {
         self.running.get().is_some() || self.pending.get() + self.line.consulting.get() > 0
     }
 
-    pub fn would_lose_work(self) -> bool {
-        self.running.get().is_some() || *self.edits.read() != Edits::default()
+    pub fn work(self) -> PrepareWork {
+        PrepareWork { request: self.request(), result: self.result() }
+    }
+
+    pub fn restore(self, PrepareWork { request, result }: PrepareWork) {
+        self.reset_settings(request.settings);
+        self.edits.set(request.edits);
+        self.backend.set(request.backend);
+        self.halted.set(None);
+        self.atlas.set(result.map(|result| CellAtlas::new(result).into()));
+        self.edit_setup(|setup| *setup = request.setup);
     }
 
     /// Runs `work` and then surveys the setup. No run starts until both are over.

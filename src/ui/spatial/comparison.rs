@@ -1,6 +1,5 @@
 //! The slides of a run side by side, under names that the user can change.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use leptos::prelude::*;
@@ -10,22 +9,12 @@ use crate::jobs::{Download, SlideResult, compare, zip_slides};
 use crate::ui::messages::Failure;
 use crate::ui::report::ReportView;
 
-/// The user's names for slides, by the titles that they stand in for. They outlive a new run.
-#[derive(Clone, Copy, Default)]
-pub struct SlideNames(RwSignal<BTreeMap<String, String>>);
-
-impl SlideNames {
-    pub fn of(self, title: &str) -> String {
-        self.0.read().get(title).filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| title.into())
-    }
-}
-
 #[component]
-pub fn Comparison(names: SlideNames) -> impl IntoView {
+pub fn Comparison() -> impl IntoView {
     let (state, failure) = (State::current(), Failure::default());
     let slides = move || {
         let renamed =
-            state.results.get().into_iter().map(|slide| SlideResult { title: names.of(&slide.title), ..slide });
+            state.results.get().into_iter().map(|slide| SlideResult { title: state.slide_name(&slide.title), ..slide });
         Vec::from_iter(renamed)
     };
     let save = move |_| match zip_slides(&slides()) {
@@ -34,8 +23,8 @@ pub fn Comparison(names: SlideNames) -> impl IntoView {
     };
     let fields = move || {
         let fields = state.results.get().into_iter().map(|SlideResult { title, .. }| {
-            let (label, name) = (title.clone(), untrack(|| names.of(&title)));
-            let rename = move |event| _ = names.0.write().insert(title.clone(), event_target_value(&event).trim().into());
+            let (label, name) = (title.clone(), untrack(|| state.slide_name(&title)));
+            let rename = move |event| _ = state.names.write().insert(title.clone(), event_target_value(&event).trim().into());
             view! {
                 <div class="field">
                     <label><span>{label}</span><input type="text" maxlength="80" prop:value=name on:change=rename/></label>

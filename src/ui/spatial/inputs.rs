@@ -5,6 +5,8 @@ use leptos::prelude::*;
 use super::slide_list::SlideList;
 use super::state::State;
 use crate::jobs::{Role, Summary, Target};
+use crate::ui::bulk;
+use crate::ui::cell_types::Borrow;
 use crate::ui::messages::problems;
 use crate::ui::pickers::{FileButton, FileZone, Picks};
 use crate::ui::progress::FloatingProgress;
@@ -92,6 +94,7 @@ fn Card(role: Role, title: &'static str, hint: &'static str) -> impl IntoView {
             {contents}
             <div class="buttons small">
                 <Show when=move || !is_list.get()><Pickers target/></Show>
+                {(role == Role::Reference).then(|| view! { <Borrow state=state.checked() from=bulk::State::current().setup title="Use Bulk's"/> })}
                 <Show when=is_filled>
                     <button on:click=move |_| state.remove(role)>{move || if is_list.get() { "Remove all" } else { "Remove" }}</button>
                 </Show>

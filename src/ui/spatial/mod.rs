@@ -13,7 +13,7 @@ mod viewer;
 
 use leptos::prelude::*;
 
-use super::cell_types::{CellTypes, Checked};
+use super::cell_types::CellTypes;
 use crate::jobs::Role;
 pub use state::State;
 
@@ -21,16 +21,11 @@ pub use state::State;
 pub fn Page() -> impl IntoView {
     let state = State::current();
     provide_context(viewer::Memory::default());
-    let checked = Checked {
-        setup: state.setup,
-        preview: state.preview,
-        recheck: Callback::new(move |()| state.edit_setup(|_| {})),
-    };
     let hint = "Each ticked type gets a map. All the rest of the tissue is reported as Others, except by CellDART.";
     view! {
         <fieldset class="setup" disabled=move || state.running.get()>
             <inputs::Inputs/>
-            <CellTypes state=checked role=Role::Slide hint/>
+            <CellTypes state=state.checked() role=Role::Slide hint/>
             <settings::SettingsForm/>
         </fieldset>
         <run::Run/>

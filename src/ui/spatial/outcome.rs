@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::html::Div;
 use leptos::prelude::*;
 
-use super::comparison::{Comparison, SlideNames};
+use super::comparison::Comparison;
 use super::evaluation::{Choices, Evaluations};
 use super::results::Results;
 use super::state::State;
@@ -14,7 +14,7 @@ use super::state::State;
 pub fn Outcome() -> impl IntoView {
     let state = State::current();
     provide_context(Choices::default());
-    let (chosen, names, top) = (RwSignal::new(None), SlideNames::default(), NodeRef::<Div>::new());
+    let (chosen, top) = (RwSignal::new(None), NodeRef::<Div>::new());
     // The page would lose its place if it shrank while the next slide's views are being made.
     let least_height = RwSignal::new(0);
     // A new run stays on the slide that was being looked at, if that has a map.
@@ -41,14 +41,14 @@ pub fn Outcome() -> impl IntoView {
             view! {
                 <button disabled=is_missing title=cause
                     aria-pressed=move || (place.get() == Some(index)).to_string()
-                    on:click=choose>{move || names.of(&slide.title)}</button>
+                    on:click=choose>{move || state.slide_name(&slide.title)}</button>
             }
         });
         switches.collect_view()
     };
     view! {
         <div node_ref=top style:min-height=move || format!("{}px", least_height.get())>
-            <Show when=has_several><Comparison names/></Show>
+            <Show when=has_several><Comparison/></Show>
             <div class:switchable=has_several>
                 <Show when=has_several>
                     <div class="switcher" role="group" aria-label="Slide to show"><strong>"Slide"</strong>{switches}</div>

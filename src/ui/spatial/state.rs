@@ -8,10 +8,11 @@ use leptos::task::spawn_local;
 
 use crate::data::Region;
 use crate::jobs::{
-    BackendChoice, Input, MapResult, Preview, Reply, Request, Role, Setup, SlideResult, SpatialRequest, Target,
+    BackendChoice, DrawnRegion, Input, MapResult, Preview, Reply, Request, Role, Setup, SlideResult, SpatialRequest,
+    SpatialWork, Target,
 };
-use crate::plot::map::Outline;
 use crate::spatial::Settings;
+use crate::ui::cell_types::Checked;
 use crate::ui::dropped::Dropped;
 use crate::ui::fields::Invalid;
 use crate::ui::line::Line;
@@ -38,11 +39,8 @@ pub struct State {
     pub results: RwSignal<Vec<SlideResult>>,
     /// The regions that the user drew, by slide. They outlive a new run on that slide.
     regions: RwSignal<BTreeMap<Input, Vec<DrawnRegion>>>,
-}
-
-pub struct DrawnRegion {
-    pub region: Region,
-    pub outline: Outline,
+    /// The user's names for slides, by the titles that they stand in for. They outlive a new run.
+    pub names: RwSignal<BTreeMap<String, String>>,
 }
 
 impl State {
@@ -61,11 +59,45 @@ impl State {
             mapping: RwSignal::default(),
             results: RwSignal::default(),
             regions: RwSignal::default(),
+            names: RwSignal::default(),
         }
     }
 
     pub fn current() -> Self {
         expect_context()
+    }
+
+    pub fn work(self) -> SpatialWork {
+        let (setup, results) = (self.setup.get(), self.results.get());
+        // Regions of slides that are gone would keep their files in the project.
+        let is_present = |input: &Input| {
+            setup.slides.contains(input)
+                || results.iter().flat_map(|slide| &slide.outcome).any(|map| map.input() == input)
+        };
+        let regions = self.regions.get().into_iter().filter(|(input, _)| is_present(input)).collect();
+        SpatialWork {
+            setup,
+            settings: self.settings.get(),
+            backend: self.backend.get(),
+            results,
+            regions,
+            names: self.names.get(),
+        }
+    }
+
+    pub fn restore(self, SpatialWork { setup, settings, backend, results, regions, names }: SpatialWork) {
+        self.reset_settings(settings);
+        self.backend.set(backend);
+        self.regions.set(regions.into_iter().collect());
+        self.names.set(names);
+        self.results.set(results);
+        self.ending.set(None);
+        self.edit_setup(|present| *present = setup);
+    }
+
+    /// The name to show for the slide with this title.
+    pub fn slide_name(self, title: &str) -> String {
+        self.names.read().get(title).filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| title.into())
     }
 
     pub fn is_at_work(self) -> bool {
@@ -105,6 +137,10 @@ impl State {
             Reply::Failed(cause) => self.line.problems.set(vec![cause]),
             _ => {}
         }
+    }
+
+    pub fn checked(self) -> Checked {
+        Checked { setup: self.setup, preview: self.preview, recheck: Callback::new(move |()| self.edit_setup(|_| {})) }
     }
 
     pub fn edit_setup(self, edit: impl FnOnce(&mut Setup)) {
@@ -209,6 +245,7 @@ impl State {
                 self.ending.set(Some(Ending::Cancelled));
             }
             if results.iter().any(|result| result.outcome.is_ok()) {
+                self.line.answers.write().clear();
                 self.results.set(results);
             } else if !self.line.cancelled.get_value() {
                 let causes = results.into_iter().filter_map(|result| result.outcome.err());

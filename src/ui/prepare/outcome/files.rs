@@ -8,7 +8,7 @@ use crate::data::text;
 use crate::jobs::{Download, PrepareResult, Reply, Request, Role, Target};
 use crate::ui::messages::{Failure, note_list};
 use crate::ui::prepare::runs::Standing;
-use crate::ui::workflow::Workflow;
+use crate::ui::view::Place;
 use crate::ui::{browser, bulk, spatial};
 
 const REFERENCE: &str = "reference.h5ad";
@@ -44,12 +44,12 @@ pub fn Files(scope: Scope, standing: Memo<Standing>) -> impl IntoView {
             is_writing.try_set(false);
         });
     };
-    let send = move |workflow: Workflow| {
+    let send = move |place: Place| {
         // A reference is shown by its file's name.
         let name = if scope.result().is_simulated() { format!("simulated_{REFERENCE}") } else { REFERENCE.into() };
         let hand_over = move |reference: Download| {
             failure.report(browser::file(&reference.bytes, &name).map(|file| {
-                let line = if workflow == Workflow::Bulk {
+                let line = if place == Place::Bulk {
                     bulk.add_files(vec![(name, file)], Some(Role::Reference));
                     bulk.line
                 } else {
@@ -58,7 +58,7 @@ pub fn Files(scope: Scope, standing: Memo<Standing>) -> impl IntoView {
                 };
                 // Such as that a very large reference was thinned, which the user would not see from there.
                 line.problems.write().extend(state.line.notes.get_untracked());
-                workflow.show();
+                place.show();
             }));
         };
         fetch(REFERENCE, Box::new(hand_over));
@@ -81,8 +81,8 @@ pub fn Files(scope: Scope, standing: Memo<Standing>) -> impl IntoView {
     });
     view! {
         <div class="buttons">
-            <button class="primary" disabled=move || is_held() || spatial.running.get() on:click=move |_| send(Workflow::Spatial)>"Send to Spatial"</button>
-            <button class="primary" disabled=move || is_held() || bulk.running.get() on:click=move |_| send(Workflow::Bulk)>"Send to Bulk"</button>
+            <button class="primary" disabled=move || is_held() || spatial.running.get() on:click=move |_| send(Place::Spatial)>"Send to Spatial"</button>
+            <button class="primary" disabled=move || is_held() || bulk.running.get() on:click=move |_| send(Place::Bulk)>"Send to Bulk"</button>
             <span class="hint">{remark}</span>
         </div>
         <ul class="files">{files}</ul>

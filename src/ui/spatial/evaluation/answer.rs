@@ -54,7 +54,16 @@ pub fn Answer(
             let earlier =
                 answers.extract_if(.., |kept| kept.is_about(&result, kind)).last().and_then(|kept| kept.report);
             let (report, ending) = match reply {
-                Reply::Evaluated(report) => (Some(report.into()), None),
+                Reply::Evaluated(report) => {
+                    let has_several = state.results.read_untracked().len() > 1;
+                    let title = if has_several {
+                        format!("{} of {}", report.title, result.slide)
+                    } else {
+                        report.title.clone()
+                    };
+                    state.line.keep(Report { title, ..Report::clone(&report) }.into());
+                    (Some(report.into()), None)
+                }
                 Reply::Failed(cause) => (None, Some(Ending::Failed(cause))),
                 // A report that took long is worth keeping.
                 _ => (earlier.filter(|_| button.is_some()), Some(Ending::Cancelled)),

@@ -7,9 +7,10 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::Memory;
+use crate::jobs::DrawnRegion;
 use crate::jobs::{Atlas, DEFAULT_OPACITY, GeneLevels, Look, MapResult, Subject};
 use crate::ui::messages::Failure;
-use crate::ui::spatial::state::{DrawnRegion, State};
+use crate::ui::spatial::state::State;
 use crate::ui::stage::draw::Tissue;
 use crate::ui::stage::{Camera, LayerMemo, layer_memo};
 

@@ -5,9 +5,9 @@ use leptos::prelude::*;
 
 use super::model::Viewer;
 use crate::data::{Region, text};
+use crate::jobs::DrawnRegion;
 use crate::jobs::{Atlas, Download};
 use crate::plot::map::Outline;
-use crate::ui::spatial::state::DrawnRegion;
 
 const LONGEST_NAME: usize = 60;
 
