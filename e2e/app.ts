@@ -8,6 +8,8 @@ import { test as base, expect, type Locator, type Page, type Worker } from "@pla
 
 export { expect };
 
+export const WORKFLOWS = ["Spatial", "Bulk", "Prepare", "Potency"] as const;
+
 export const input = (name: string): string => resolve("tests/fixtures/inputs", name);
 
 /** A path in the real data beside the checkout. Skips the test if that is absent. */
@@ -50,6 +52,19 @@ export const SHORT_RUN = {
 
 export class App {
   constructor(readonly page: Page) {}
+
+  /** Such as "project" or "help/bulk", without loading the page anew. */
+  async go(view: string): Promise<void> {
+    await this.page.evaluate((hash) => (location.hash = hash), view);
+  }
+
+  /** From the start, with one click there. */
+  async runExample(workflow: (typeof WORKFLOWS)[number]): Promise<void> {
+    await this.page.getByRole("link", { name: "Unblend", exact: true }).click();
+    await this.page.getByRole("link", { name: `Run the example of ${workflow}` }).click();
+    await expect(this.result.or(this.page.locator(".problem:visible"))).toBeVisible({ timeout: 120_000 });
+    await expect(this.page.locator(".problem:visible")).toHaveText([]);
+  }
 
   card(title: "Reference" | "Slide"): Locator {
     return this.page.getByRole("group", { name: title, exact: true });
@@ -147,7 +162,7 @@ export const test = base.extend<{ app: App }>({
         .startsWith(String(baseURL));
       if (!own || request.method() !== "GET") faults.push(`${request.method()} ${request.url()}`);
     });
-    await page.goto("./");
+    await page.goto("./#spatial");
     await use(new App(page));
     expect(faults.filter((fault) => !fault.includes("on purpose"))).toEqual([]);
   },

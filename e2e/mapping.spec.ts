@@ -88,7 +88,7 @@ for (const [method, settings] of Object.entries({ auto: {}, spSeudoMap: { ...SHO
 }
 
 test("a host without special headers works on one thread", async ({ app, page }) => {
-  await page.goto("plain/");
+  await page.goto("plain/#spatial");
   await app.loadFixtures();
   await app.set({ ...SHORT_RUN, Method: "CellDART" });
   await page.getByRole("checkbox", { name: "Tumour" }).check();
