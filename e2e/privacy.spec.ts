@@ -38,6 +38,9 @@ plainTest.describe("with the service worker", () => {
       expect(host.requests.filter((request) => !allowed(path).includes(request))).toEqual([]);
       expect(asked.filter((request) => !allowed(site).includes(request) && !request.startsWith("GET blob:"))).toEqual([]);
 
+      const { installabilityErrors } = await (await context.newCDPSession(page)).send("Page.getInstallabilityErrors");
+      expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);
+
       host.stop();
       await page.close();
       const offline = new App(await context.newPage());

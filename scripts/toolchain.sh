@@ -3,7 +3,7 @@
 
 rust_version=1.96.0
 trunk_version=0.21.14
-scanpy_packages=(scanpy scikit-misc harmonypy==2.1.0 igraph umap-learn)
+scanpy_packages=(scanpy scikit-misc harmonypy==2.1.0 igraph umap-learn pynndescent==0.5.13)
 checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${UNBLEND_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/unblend}
 # Cargo judges freshness by file times, so two checkouts must not share a target folder.

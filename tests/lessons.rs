@@ -21,7 +21,8 @@ fn a_spot_is_unmixed_and_fewer_counts_widen_its_intervals() {
     let [deep, shallow] = [3_000, 100].map(|counts| run(Lesson::Mixing { cells: [5, 2, 0, 3], counts }).shown);
     let [deep, shallow] = [&deep[1], &shallow[1]].map(|row| numbers(&row.join(" ")));
     assert!((deep[1] - 50.0).abs() < 10.0 && shallow[3] - shallow[2] > deep[3] - deep[2], "{deep:?} {shallow:?}");
-    let empty = block_on(Session::default().lesson(Lesson::Mixing { cells: [0; 4], counts: 100 }, &Recorder::default()));
+    let empty =
+        block_on(Session::default().lesson(Lesson::Mixing { cells: [0; 4], counts: 100 }, &Recorder::default()));
     assert_says(&empty.unwrap_err().to_string(), "at least one cell");
 }
 
@@ -44,7 +45,8 @@ fn only_the_critic_brings_spots_and_pseudospots_together() {
 
 #[test]
 fn ranks_survive_any_curve_and_only_some_bias() {
-    let [bent, biased, ruined] = [(3.0, 0.0), (1.0, 0.5), (1.0, 4.0)].map(|(power, bias)| numbers(&run(Lesson::Ranks { power, bias }).finding));
+    let [bent, biased, ruined] =
+        [(3.0, 0.0), (1.0, 0.5), (1.0, 4.0)].map(|(power, bias)| numbers(&run(Lesson::Ranks { power, bias }).finding));
     assert!(bent[0] < 0.8 && bent[1] == 1.0 && bent[2] == bent[3]);
     assert!(biased[1] < 0.95 && biased[2] > 0.9 * biased[3] && ruined[2] < biased[2]);
 }

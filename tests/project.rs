@@ -39,9 +39,13 @@ fn a_project_of_version_1_opens_whole() {
     // Whatever a changed type dropped or renamed would be missing here.
     assert!(member(&save(opened.project.clone()), "work.cbor") == member(&version_1(), "work.cbor"));
     let report = String::from_utf8(opened.project.write_up().bytes).unwrap();
-    ["Spatial:", "Bulk:", "Prepare:", "Potency:", "My region", "My cells", "Self-test"].into_iter().for_each(|part| assert_says(&report, part));
+    ["Spatial:", "Bulk:", "Prepare:", "Potency:", "My region", "My cells", "Self-test"]
+        .into_iter()
+        .for_each(|part| assert_says(&report, part));
     let names = Vec::from_iter(opened.into_files().into_iter().map(|file| file.name)).join(" ");
-    ["/regions.csv", "bulk/fractions.csv", "prepare/labels.csv", "potency/potency.csv", "inputs/reference.h5ad"].into_iter().for_each(|name| assert_says(&names, name));
+    ["/regions.csv", "bulk/fractions.csv", "prepare/labels.csv", "potency/potency.csv", "inputs/reference.h5ad"]
+        .into_iter()
+        .for_each(|name| assert_says(&names, name));
 }
 
 #[test]
@@ -49,10 +53,13 @@ fn a_foreign_newer_or_tampered_project_is_refused_with_its_reason() {
     let with_header = |header: &str| formats::zip([("project.json".into(), header.as_bytes())]).unwrap();
     let newer = with_header(r#"{"format": "unblend project", "version": 2, "program": "9.0.0"}"#);
     assert_says(&open(newer).unwrap_err(), "p.unblend: a newer Unblend (9.0.0) saved it, as version 2");
-    [with_header("{}"), b"gene,cell".to_vec(), Vec::new()].into_iter().for_each(|bytes| assert_says(&open(bytes).unwrap_err(), "no Unblend project"));
+    [with_header("{}"), b"gene,cell".to_vec(), Vec::new()]
+        .into_iter()
+        .for_each(|bytes| assert_says(&open(bytes).unwrap_err(), "no Unblend project"));
 
     let mut project = open(version_1()).unwrap().project;
-    std::sync::Arc::make_mut(&mut project.answers[0].1).figures[0].svg = "<svg><a href=\"https://example.org\"/></svg>".into();
+    std::sync::Arc::make_mut(&mut project.answers[0].1).figures[0].svg =
+        "<svg><a href=\"https://example.org\"/></svg>".into();
     assert_says(&open(save(project)).unwrap_err(), "damaged");
 }
 
@@ -61,7 +68,7 @@ fn a_project_with_a_changed_or_missing_byte_is_refused_or_unchanged() {
     let (sound, size) = (save(open(version_1()).unwrap().project), version_1().len());
     proptest!(seeded(40), |(place in 0..size, bit in 0..9)| {
         let mut bytes = version_1();
-        if bit == 8 { bytes.truncate(place) } else { bytes[place] ^= 1 << bit }
+        if bit == 8 { bytes.truncate(place) } else { bytes[place] ^= 1_u8 << bit }
         match open(bytes) {
             Ok(opened) => assert!(save(opened.project) == sound),
             Err(reason) => assert!(reason.contains("damaged") || reason.contains("no Unblend project"), "{reason}"),
@@ -72,12 +79,15 @@ fn a_project_with_a_changed_or_missing_byte_is_refused_or_unchanged() {
 #[test]
 fn the_command_in_a_report_repeats_the_run() {
     let folder = tempfile::tempdir().unwrap();
-    ["reference.h5ad", "slide.h5ad"].into_iter().for_each(|name| _ = fs::copy(input(name), folder.path().join(name)).unwrap());
+    ["reference.h5ad", "slide.h5ad"]
+        .into_iter()
+        .for_each(|name| _ = fs::copy(input(name), folder.path().join(name)).unwrap());
     fs::write(folder.path().join("keep.txt"), "B cell\nT cell\nTumour\n").unwrap();
     let programs = std::path::Path::new(env!("CARGO_BIN_EXE_unblend")).parent().unwrap().to_owned();
     let path = env::join_paths([programs].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
     let shell = |line: &str| {
-        let output = Command::new("sh").args(["-ec", line]).env("PATH", &path).current_dir(folder.path()).output().unwrap();
+        let output =
+            Command::new("sh").args(["-ec", line]).env("PATH", &path).current_dir(folder.path()).output().unwrap();
         assert!(output.status.success(), "{line}\n{}", String::from_utf8_lossy(&output.stderr));
     };
     let reference = "--reference reference.h5ad --keep-types keep.txt --merge 'B cell=T cell'";

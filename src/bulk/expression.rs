@@ -27,6 +27,7 @@ const MEASUREMENT: f32 = 0.03;
 /// Per million. Fainter values are noise.
 const FLOOR: f32 = 3.0;
 const STEPS: usize = 5;
+const LONGEST_STEP: f64 = 1.5;
 /// A level counts as estimated once its variance is this share of what it would be with the platform alone known.
 const MOST_DOUBT: f64 = 0.75;
 /// A type's level in one sample is given only where it supplies this share of the gene.
@@ -77,7 +78,7 @@ impl Expression {
             let genes = s![first..prior.nrows().min(first + block), ..];
             let values = cohort.values.t().slice(genes).select(Axis(1), &used);
             let (prior, mut levels) = (prior.slice(genes), fitted.levels.slice_mut(genes));
-            for _ in 0..STEPS {
+            for steps_left in (0..STEPS).rev() {
                 let expected = design.predict(levels.view(), device, monitor).await? + FLOOR;
                 let squares =
                     device.product(levels.pow2().view(), squared_shares.view(), Transpose::Right, monitor).await?;
@@ -95,11 +96,14 @@ impl Expression {
                         present.map_with_location(|kind, _, level| libm::log(level / f64::from(prior[[gene, kind]])));
                     let (matrix, slope) = equations.of(gene);
                     let matrix = matrix.component_mul(&(&present * present.transpose())) + &precision;
-                    let Some(covariance) = matrix.cholesky().map(|factor| factor.inverse()) else { return };
-                    let step = &covariance * (slope.component_mul(&present) - &precision * moved);
+                    let Some(factor) = matrix.cholesky() else { return };
+                    let step = factor.solve(&(slope.component_mul(&present) - &precision * moved));
                     for (kind, level) in levels.iter_mut().enumerate() {
-                        *level *= libm::exp(step[kind] / step.amax().max(1.5) * 1.5) as f32;
-                        is_estimated[kind] = covariance[(kind, kind)] <= MOST_DOUBT * OWN;
+                        *level *= libm::exp(step[kind] * (LONGEST_STEP / step.amax()).min(1.0)) as f32;
+                    }
+                    if steps_left == 0 {
+                        let doubts = factor.inverse().diagonal();
+                        is_estimated.iter_mut().zip(&doubts).for_each(|(is, &doubt)| *is = doubt <= MOST_DOUBT * OWN);
                     }
                 });
             }

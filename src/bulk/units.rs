@@ -24,7 +24,8 @@ impl Units {
             let lowest = values(sample).fold(f32::MAX, f32::min);
             samples.row(sample).len() == samples.genes().len() && 200.0 * lowest > median(values(sample))
         };
-        let is_whole = |value: f32| (value - value.round()).abs() <= 1e-3 * value.min(10.0);
+        // A log that was undone leaves a large count far from whole.
+        let is_whole = |value: f32| value > 500.0 || (value - value.round()).abs() < 0.01;
         let holds = |test: &dyn Fn(usize) -> bool| typical(&|sample| u8::from(test(sample)).into()) > 0.5;
         if holds(&|sample| values(sample).all(is_whole)) {
             Self::Counts

@@ -31,10 +31,11 @@ impl Checked {
 #[component]
 pub fn Borrow(state: Checked, from: RwSignal<Setup>, title: &'static str) -> impl IntoView {
     let is_offered = move || {
-        from.read()
-            .reference
-            .as_ref()
-            .is_some_and(|theirs| !theirs.places().is_empty() && state.setup.read().reference.as_ref() != Some(theirs))
+        from.read().reference.as_ref().is_some_and(|theirs| {
+            !theirs.places().is_empty()
+                && *state.setup.read() != Setup::example()
+                && state.setup.read().reference.as_ref() != Some(theirs)
+        })
     };
     let take = move |_| {
         state.edit_setup(|setup| *setup = Setup { slides: std::mem::take(&mut setup.slides), ..from.get_untracked() })

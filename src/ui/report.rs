@@ -45,7 +45,7 @@ pub fn ReportView(report: Arc<Report>, #[prop(optional)] shows_table: bool) -> i
         view! { <button on:click=move |_| failure.save(&stored.read_value().tables[index])>"↓ "{table.name.clone()}</button> }
     });
     let is_small = report.shown.iter().map(Vec::len).sum::<usize>() <= MOST_SHOWN_CELLS;
-    let table = is_small.then(|| {
+    let table = (is_small && !report.shown.is_empty()).then(|| {
         view! {
             <details open=shows_table><summary>"Table"</summary>{table(&report.title, &report.shown)}</details>
         }

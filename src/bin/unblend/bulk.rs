@@ -193,6 +193,8 @@ pub async fn bulk(arguments: &Bulk, terminal: &Terminal) -> Outcome {
         }
     }
     destination.write(&files)?;
+    // Freeing the gene table name by name would be a tenth of a small run.
+    std::mem::forget(session);
     terminal.say(&format!("The result is in {}.", arguments.out.display()));
     match failures {
         0 => Ok(()),

@@ -3,7 +3,9 @@
 //! Every gene gets its current symbol, whether or not that makes a match. The order of the genes,
 //! and so the result, is then the same under IDs, earlier symbols or another letter case.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use super::table::{GeneTable, Species};
 use super::{GeneNames, dates, is_ensembl_id, join, key, without_version};
@@ -86,7 +88,7 @@ impl<'a> Side<'a> {
         let guess =
             |name: &String| if outright(name).is_none() { self.guess(name, table) } else { (None, Change::Respelled) };
         let guesses: Vec<_> = self.given.names.iter().map(guess).collect();
-        let mut claims = HashMap::<_, HashSet<_>>::new();
+        let mut claims = HashMap::<_, HashSet<_>>::default();
         for (name, (gene, _)) in self.given.names.iter().zip(&guesses) {
             claims.entry(*gene).or_default().insert(key(name));
         }
@@ -141,7 +143,7 @@ impl<'a> Side<'a> {
             notes
                 .push(format!("In the {title}, these dates could be more than one gene, and are left out: {unclear}."));
         }
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let repeated: BTreeSet<_> = named
             .iter()
             .filter(|named| named.change != Some(Change::UnclearDate) && !seen.insert(key(&named.name)))

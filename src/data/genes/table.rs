@@ -1,6 +1,6 @@
 //! The bundled human and mouse genes. `assets/README.md` gives their sources.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{key, without_version};
 

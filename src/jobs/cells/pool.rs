@@ -84,9 +84,6 @@ impl Pool {
             0 => {}
             empty => notes.push(format!("Left out {} with no counts.", text::count(empty, "cell"))),
         }
-        if measures.mitochondrial.iter().all(|&percentage| percentage == 0.0) {
-            notes.push("No mitochondrial gene has counts, so that threshold drops nothing.".into());
-        }
         let each = samples.iter().flat_map(|sample| sample.dataset.cells.iter().map(|_| Some(sample.title.as_str())));
         let sources = Labels::collect(each).ok_or_else(|| JobError::Setup("The samples need other names.".into()))?;
         let (columns, genes) = (columns(&samples, &sources, &mut notes), GeneIndex::new(counts.genes(), table));

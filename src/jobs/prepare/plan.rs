@@ -95,6 +95,9 @@ impl CellSetup {
 impl Session {
     pub(super) fn plan_cells(&self, pool: Rc<Pool>, setup: &CellSetup) -> Result<CellPlan, JobError> {
         let mut notes = pool.notes.clone();
+        if pool.measures.mitochondrial.iter().all(|&percentage| percentage == 0.0) {
+            notes.push("No mitochondrial gene has counts, so that threshold drops nothing.".into());
+        }
         let batches = pool.batches(setup.batch.as_deref(), &mut notes)?;
         let given = setup.label.as_deref().map(|name| pool.column(name)).transpose()?;
         if let Some(stranger) =

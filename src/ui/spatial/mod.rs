@@ -29,6 +29,6 @@ pub fn Page() -> impl IntoView {
             <settings::SettingsForm/>
         </fieldset>
         <run::Run/>
-        <outcome::Outcome/>
+        <For each=move || [state.projects.get()] key=|count| *count children=|_| outcome::Outcome()/>
     }
 }

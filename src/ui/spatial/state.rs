@@ -41,6 +41,8 @@ pub struct State {
     regions: RwSignal<BTreeMap<Input, Vec<DrawnRegion>>>,
     /// The user's names for slides, by the titles that they stand in for. They outlive a new run.
     pub names: RwSignal<BTreeMap<String, String>>,
+    /// Counts the projects opened. Choices that name files by their places must not outlive one.
+    pub projects: RwSignal<usize>,
 }
 
 impl State {
@@ -60,6 +62,7 @@ impl State {
             results: RwSignal::default(),
             regions: RwSignal::default(),
             names: RwSignal::default(),
+            projects: RwSignal::default(),
         }
     }
 
@@ -90,6 +93,7 @@ impl State {
         self.backend.set(backend);
         self.regions.set(regions.into_iter().collect());
         self.names.set(names);
+        *self.projects.write() += 1;
         self.results.set(results);
         self.ending.set(None);
         self.edit_setup(|present| *present = setup);
