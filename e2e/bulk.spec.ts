@@ -18,7 +18,10 @@ test("the example gives the command's fractions, with expression and a self-test
   await app.run();
   await expect(app.result.getByRole("img", { name: "Make-up of each sample" })).toContainText("pbmc_10");
   command(info.outputPath("out"), ["--reference", example("reference.h5ad"), "--bulk", example("samples.csv")], "bulk");
-  const [ours, theirs] = [await app.fractions(), parseTable(readFileSync(info.outputPath("out/fractions.csv"), "utf8"))];
+  const [ours, theirs] = [
+    await app.fractions(),
+    parseTable(readFileSync(info.outputPath("out/fractions.csv"), "utf8")),
+  ];
   for (const [type, samples] of theirs)
     for (const [sample, fraction] of samples) expect(ours.get(type)?.get(sample)).toBeCloseTo(fraction, 3);
 

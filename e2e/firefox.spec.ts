@@ -4,7 +4,10 @@ import { expect, test } from "@playwright/test";
 import puppeteer from "puppeteer-core";
 
 test("Firefox maps the spatial example from a plain host", async ({ baseURL }, info) => {
-  const browser = await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX ?? "/usr/bin/firefox-esr" });
+  const browser = await puppeteer.launch({
+    browser: "firefox",
+    executablePath: process.env.FIREFOX ?? "/usr/bin/firefox-esr",
+  });
   try {
     const page = await browser.newPage();
     await page.setViewport({ width: 1280, height: 900 });

@@ -38,7 +38,10 @@ test("a gene panel and a wrong model are refused with their causes", async ({ ap
   await expect(app.button("Run")).toBeDisabled();
 });
 
-test("a model that is trained in the page gives the same calls there and in the command", async ({ app, page }, info) => {
+test("a model that is trained in the page gives the same calls there and in the command", async ({
+  app,
+  page,
+}, info) => {
   const studies = ["chu2016", "io2021", "islam2011", "roadmap2015"].map((name) => realData(`potency/${name}.h5ad`));
   const cells = realData("potency/ipsc_cardiac.h5ad");
   await open(app);

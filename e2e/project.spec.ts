@@ -32,7 +32,12 @@ test("all four workflows are saved, reopened and saved again without a change", 
   await expect(page.getByRole("table", { name: "Self-test of the reference" })).toBeVisible();
   const files = async (): Promise<string[]> => {
     const found = [];
-    for (const [view, name] of Object.entries({ spatial: "fractions.csv", bulk: "fractions.csv", prepare: "cells.csv", potency: "potency.csv" })) {
+    for (const [view, name] of Object.entries({
+      spatial: "fractions.csv",
+      bulk: "fractions.csv",
+      prepare: "cells.csv",
+      potency: "potency.csv",
+    })) {
       await app.go(view);
       await expect(page.getByRole("navigation").locator("[aria-current]")).toContainText(view, { ignoreCase: true });
       await expect(page.locator(".banner:visible")).toHaveCount(0);
@@ -53,7 +58,10 @@ test("all four workflows are saved, reopened and saved again without a change", 
   expect(readFileSync(info.outputPath("out/report.html")).equals(await app.download("Make a report"))).toBe(true);
 });
 
-test("without its inputs a project shows its results and regions, and knows the files again", async ({ app, page }, info) => {
+test("without its inputs a project shows its results and regions, and knows the files again", async ({
+  app,
+  page,
+}, info) => {
   await app.drop([input("reference.h5ad"), input("slide.h5ad")]);
   await app.run();
   await app.button("Zoom in").click();
@@ -84,7 +92,14 @@ test("without its inputs a project shows its results and regions, and knows the 
 });
 
 test("the command's project opens in the page, and a damaged one replaces nothing", async ({ app, page }, info) => {
-  command(info.outputPath("out"), ["--reference", input("reference.h5ad"), "--slide", input("visium"), "--project", "--with-inputs"]);
+  command(info.outputPath("out"), [
+    "--reference",
+    input("reference.h5ad"),
+    "--slide",
+    input("visium"),
+    "--project",
+    "--with-inputs",
+  ]);
   await reopen(app, info.outputPath("out/project.unblend"));
   writeFileSync(info.outputPath("cut.unblend"), readFileSync(info.outputPath("out/project.unblend")).subarray(0, 5000));
   await app.drop([info.outputPath("cut.unblend")]);
@@ -97,7 +112,10 @@ test("the command's project opens in the page, and a damaged one replaces nothin
 test("hostile names stay text in every view, table and report", async ({ app, page, context }, info) => {
   const [reference, labels] = [info.outputPath("<b>cells.csv"), info.outputPath("labels.csv")];
   copyFileSync(input("tables/reference.csv"), reference);
-  writeFileSync(labels, readFileSync(input("tables/labels.csv"), "utf8").replaceAll("B cell", NAMES[0]).replaceAll("T cell", NAMES[1]));
+  writeFileSync(
+    labels,
+    readFileSync(input("tables/labels.csv"), "utf8").replaceAll("B cell", NAMES[0]).replaceAll("T cell", NAMES[1]),
+  );
   await app.drop([reference, labels], app.card("Reference"));
   await app.drop([input("visium")], app.card("Slide"));
   await app.run();

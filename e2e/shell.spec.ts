@@ -9,7 +9,9 @@ import { expect, test, WORKFLOWS } from "./app.js";
 async function violations(page: Page): Promise<string[]> {
   const { violations } = await new AxeBuilder({ page }).analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  return serious.flatMap(({ id, nodes }) => nodes.slice(0, 3).map(({ html }) => `${page.url()} ${id}: ${html.slice(0, 150)}`));
+  return serious.flatMap(({ id, nodes }) =>
+    nodes.slice(0, 3).map(({ html }) => `${page.url()} ${id}: ${html.slice(0, 150)}`),
+  );
 }
 
 plainTest("the start shows before any WebAssembly has come, and needs under 1 MB", async ({ page }) => {
@@ -18,7 +20,8 @@ plainTest("the start shows before any WebAssembly has come, and needs under 1 MB
   await page.route("**/*.wasm", () => undefined);
   await page.goto("./", { waitUntil: "commit" });
   await page.waitForRequest("**/*.wasm");
-  for (const workflow of WORKFLOWS) await expect(page.getByRole("link", { name: `Run the example of ${workflow}` })).toBeInViewport();
+  for (const workflow of WORKFLOWS)
+    await expect(page.getByRole("link", { name: `Run the example of ${workflow}` })).toBeInViewport();
   expect(loaded.reduce((sum, path) => sum + gzipSync(readFileSync(`dist${path}`)).length, 0)).toBeLessThan(1e6);
 });
 
@@ -39,18 +42,23 @@ test("the keyboard alone leads from the start to a map, and Back returns", async
 
 test("every link of the manual leads to a page and a heading of it", async ({ app, page }) => {
   await app.go("help");
-  const hrefs = (selector: string): Promise<string[]> => page.locator(selector).evaluateAll((links) => links.map((link) => String(link.getAttribute("href"))));
+  const hrefs = (selector: string): Promise<string[]> =>
+    page.locator(selector).evaluateAll((links) => links.map((link) => String(link.getAttribute("href"))));
   await expect(page.locator(".manual nav a").first()).toBeVisible();
   const [targets, links] = [new Set<string>(), [] as string[]];
   for (const address of await hrefs(".manual nav a")) {
     await app.go(address);
     await expect(page.locator(".manual [aria-current]")).toHaveAttribute("href", address);
-    const ids = await page.locator(".manual [id]").evaluateAll((headings) => headings.map((heading) => heading.id.slice(5)));
+    const ids = await page
+      .locator(".manual [id]")
+      .evaluateAll((headings) => headings.map((heading) => heading.id.slice(5)));
     for (const id of ["", ...ids]) targets.add(`${address}/${id}`);
     links.push(...(await hrefs(".manual .prose a:not([href^='http'])")));
   }
   expect(links.length).toBeGreaterThan(30);
-  expect(links.filter((link) => !targets.has(link) && !readFileSync("dist/SHA256SUMS", "utf8").includes(link))).toEqual([]);
+  expect(links.filter((link) => !targets.has(link) && !readFileSync("dist/SHA256SUMS", "utf8").includes(link))).toEqual(
+    [],
+  );
 });
 
 test("the lessons answer their controls", async ({ app, page }) => {

@@ -5,7 +5,7 @@ cd "$1"
 
 sums() { if command -v sha256sum >/dev/null; then sha256sum "$@"; else shasum -a 256 "$@"; fi; }
 
-find . -type f ! -name SHA256SUMS ! -name service-worker.js | cut -c3- | LC_ALL=C sort |
-  while read -r file; do sums "$file"; done >SHA256SUMS
+files=$(find . -type f ! -name SHA256SUMS ! -name service-worker.js | cut -c3- | LC_ALL=C sort)
+while read -r file; do sums "$file"; done <<<"$files" >SHA256SUMS
 worker=$(sed "s/^const VERSION = \".*\";/const VERSION = \"$(sums SHA256SUMS | cut -c1-64)\";/" service-worker.js)
 echo "$worker" >service-worker.js

@@ -80,17 +80,21 @@ async function takeOver() {
   await scope.clients.claim();
 }
 
+/** @param {Lasting} event */
 scope.oninstall = (event) => {
   // The first version starts at once with the page alone, so that threads do not wait for the whole app.
   const start = async () => cached("index.html", (await files()).get("index.html") ?? "");
   if (VERSION) event.waitUntil(scope.registration.active ? cacheAll() : start());
 };
+/** @param {Lasting} event */
 scope.onactivate = (event) => {
   event.waitUntil(takeOver());
 };
+/** @param {Lasting & { source: MessagePort }} event */
 scope.onmessage = (event) => {
   event.waitUntil(cacheAll().then((isWhole) => isWhole && event.source.postMessage("cached")));
 };
+/** @param {Fetching} event */
 scope.onfetch = (event) => {
   // The content security policy forbids other origins already. This also stops any upload to the app's own host.
   const isOwn = event.request.method === "GET" && event.request.url.startsWith(site);
