@@ -229,8 +229,8 @@ fn every_gpu_operation_matches_the_cpu() {
     let of_bulk = [Kind::Dropout(3), Kind::Rectify(false), Kind::Rectify(true), Kind::QuadraticLoss];
     for kind in others.into_iter().chain(clustering).chain(of_bulk).chain(norms).chain(products) {
         let compare = |mut shape: [usize; 3], seed| {
-            // Lavapipe cuts a long loop short, and no setting asks for so many neighbours.
-            if matches!(kind, Kind::Nearest) {
+            // Lavapipe cuts a long loop short, and no run has so many neighbours or cell types.
+            if matches!(kind, Kind::Nearest | Kind::QuadraticLoss) {
                 shape[1] = shape[1].min(140);
             }
             let on_gpu = run(&mut *gpu.borrow_mut(), kind, shape, seed);
