@@ -44,7 +44,7 @@ test("spSeudoMap", async ({ app, page, browser }) => {
   const figures = await timeRun(app, browser);
 
   await app.button("Run").click();
-  await expect(page.getByRole("status")).toHaveText("Adapting to the slide", { timeout: 0 });
+  await expect(page.getByRole("main").getByRole("status")).toHaveText("Adapting to the slide", { timeout: 0 });
   const cancelled = performance.now();
   await app.button("Cancel").click();
   await page.waitForFunction(() => document.body.innerText.includes("The run was cancelled."));

@@ -77,7 +77,7 @@ test("a lassoed region is set against the rest of the slide", async ({ app, page
   const { width, height } = await map.box();
   await app.button("Lasso a region").click();
   await map.drag([
-    [1, 1],
+    [4, 4],
     [width - 4, 1],
     [1, 0.8 * height],
   ]);

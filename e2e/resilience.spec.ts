@@ -44,7 +44,7 @@ for (const backend of ["Processor (CPU)", "Graphics card (WebGPU)"]) {
     await app.loadFixtures();
     await app.set({ ...SHORT_RUN, "Compute on": backend, "Pre-training epochs": 1, "Adversarial iterations": 1e6 });
     await app.button("Run").click();
-    await expect(page.getByRole("status")).toHaveText("Adapting to the slide");
+    await expect(page.getByRole("main").getByRole("status")).toHaveText("Adapting to the slide");
     await expect(page.locator(".time-left")).toHaveText(/left$/);
     await expect(page.getByRole("img", { name: "Loss curve" }).locator("polyline[stroke='#D55E00']")).toBeAttached();
     await expect(page.getByText("on the CPU:")).toHaveCount(0);
@@ -60,7 +60,7 @@ test("a worker that ignores Cancel is replaced", async ({ app, page }) => {
   await app.loadFixtures();
   await app.set({ ...SHORT_RUN, "Adversarial iterations": 1e6 });
   await app.button("Run").click();
-  await expect(page.getByRole("status")).toHaveText("Adapting to the slide");
+  await expect(page.getByRole("main").getByRole("status")).toHaveText("Adapting to the slide");
   await (await app.worker()).evaluate("self.onmessage = null");
   await app.button("Cancel").click();
   await expect(page.getByText("The run was cancelled.")).toBeVisible();

@@ -6,8 +6,13 @@ import { AxeBuilder } from "@axe-core/playwright";
 import { type Page, test as plainTest } from "@playwright/test";
 import { expect, test, WORKFLOWS } from "./app.js";
 
-async function violations(page: Page): Promise<string[]> {
-  const { violations } = await new AxeBuilder({ page }).analyze();
+const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
+
+/** Under every rule, or only those given. */
+async function violations(page: Page, rules?: string[]): Promise<string[]> {
+  // Describing each element that passes would take most of the time.
+  const axe = new AxeBuilder({ page }).options({ resultTypes: ["violations"], runOnly: rules });
+  const { violations } = await axe.analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   return serious.flatMap(({ id, nodes }) =>
     nodes.slice(0, 3).map(({ html }) => `${page.url()} ${id}: ${html.slice(0, 150)}`),
@@ -92,7 +97,7 @@ test("axe finds no serious violation in any view, light or dark", async ({ app, 
     await page.locator("details").evaluateAll((all) => all.forEach((details) => details.setAttribute("open", "")));
     for (const colorScheme of ["light", "dark"] as const) {
       await page.emulateMedia({ colorScheme });
-      found.push(...(await violations(page)));
+      found.push(...(await violations(page, colorScheme === "dark" ? COLOUR_RULES : undefined)));
     }
   };
   await app.go("start");
