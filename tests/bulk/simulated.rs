@@ -102,11 +102,8 @@ fn a_type_that_the_reference_lacks_goes_to_others() {
     let found = Table::fractions(&case.run());
     let pairs =
         TISSUE.samples.iter().zip(TISSUE.truth.column(0)).map(|(sample, &truth)| [truth, found.at(sample, "Others")]);
-    let [truth, others] = pairs.clone().fold([0.0; 2], |sums, pair| [sums[0] + pair[0], sums[1] + pair[1]]);
-    let (r, excess) = (Agreement::of(pairs).r, others / truth);
-    eprintln!("Others is {excess:.2} times the truth, with r {r:.2}");
-    // Real cells share some markers, which the method allows for. These share none, so it overstates them.
-    assert!(r > 0.9 && (1.0..2.2).contains(&excess));
+    let Agreement { rmse, r, .. } = Agreement::of(pairs);
+    assert!(rmse < 0.12 && r > 0.9, "{rmse} {r}");
 }
 
 #[test]

@@ -22,9 +22,8 @@ const HIGHEST_RATIO: f32 = 30.0;
 /// judged once, and a sample's many times over.
 const COHORT_ERRORS: f32 = 1.5;
 const SAMPLE_ERRORS: f32 = 3.0;
-/// Other cells still show some of the markers, as the known types do each other's. So they lower the reading by only
-/// this much of their share.
-const CONTRAST: f32 = 0.6;
+/// Below this, chance in the reading would be magnified too far.
+const LEAST_CONTRAST: f32 = 0.6;
 
 #[derive(Clone, Copy, Default)]
 pub struct Others {
@@ -61,6 +60,16 @@ impl Reading {
     }
 }
 
+/// What a cell of no known type would show of the markers and then the even genes: the mean of the types that a gene
+/// does not mark.
+fn stranger(panel: &Panel, levels: &Array2<f32>) -> Array1<f32> {
+    let types = levels.ncols() as f32;
+    Array1::from_iter(levels.rows().into_iter().enumerate().map(|(gene, levels)| match panel.markers.get(gene) {
+        Some(marker) => (levels.sum() - levels[marker.of_type]).max(0.0) / (types - 1.0),
+        None => levels.sum() / types,
+    }))
+}
+
 /// `shares` are the types' of each sample's known RNA. `None` if these genes cannot show other cells.
 pub async fn measure(
     profiles: &Profiles,
@@ -88,6 +97,11 @@ pub async fn measure(
     let usual = (mean_values + FLOOR) / (&mean_expected + FLOOR);
     let of_cohort = Reading::of(usual.clone(), &weights(mean_expected.view()));
 
+    // Other cells still show some of the markers, as the known types do each other's. So they lower the reading by
+    // only this much of their share.
+    let stranger = (stranger(panel, &levels) + FLOOR) / (&mean_expected + FLOOR);
+    let contrast = (1.0 - Reading::of(stranger, &weights(mean_expected.view())).level).max(LEAST_CONTRAST);
+
     let mut readings = Vec::new();
     for (shares, values) in shares.axis_chunks_iter(Axis(0), BLOCK).zip(values.axis_chunks_iter(Axis(0), BLOCK)) {
         let expected = device.product(shares, levels.view(), Transpose::Right, monitor).await?;
@@ -101,8 +115,8 @@ pub async fn measure(
         let own = Reading { level: own.level / mean_level, ..own };
         let level = of_cohort.believed(COHORT_ERRORS).min(1.0) * own.believed(SAMPLE_ERRORS);
         Others {
-            share: ((1.0 - level) / CONTRAST).clamp(0.0, 0.95),
-            error: of_cohort.error.hypot(own.error) / CONTRAST,
+            share: ((1.0 - level) / contrast).clamp(0.0, 0.95),
+            error: of_cohort.error.hypot(own.error) / contrast,
         }
     };
     Ok(Some(readings.into_iter().map(others).collect()))
