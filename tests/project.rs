@@ -99,6 +99,12 @@ fn the_command_in_a_report_repeats_the_run() {
     for (options, file) in runs {
         shell(&format!("rm -rf first result; unblend {options} --report --out first"));
         let report = fs::read_to_string(folder.path().join("first/report.html")).unwrap();
+        for figure in report.split("<figure>").skip(1) {
+            for link in figure.split("=\"url(#").skip(1).chain(figure.split("href=\"#").skip(1)) {
+                let id = format!(" id=\"{}\"", link.split([')', '"']).next().unwrap());
+                assert!(figure.contains(&id) && report.matches(&id).count() == 1, "{id} is not one figure's own");
+            }
+        }
         shell(&report.split_once("<pre>").unwrap().1.split_once("</pre>").unwrap().0.replace("&gt;", ">"));
         shell(&format!("cmp first/{file} result/{file}"));
     }

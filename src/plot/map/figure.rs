@@ -77,8 +77,7 @@ impl Figure<'_> {
     /// What the panels refer to. Returns whether that includes the tissue.
     fn put_definitions(&self, svg: &mut String, frame: Frame) -> bool {
         let [width, height] = frame.size;
-        let id = clip_id(frame);
-        put!(svg, "<defs>\n<clipPath id=\"{id}\"><rect width=\"{width}\" height=\"{height}\"/></clipPath>\n");
+        put!(svg, "<defs>\n<clipPath id=\"frame\"><rect width=\"{width}\" height=\"{height}\"/></clipPath>\n");
         let backdrop = self.image.and_then(|image| Backdrop::new(image, frame.scaled(PRINT_SCALE)));
         if let Some(Backdrop { jpeg, area }) = &backdrop {
             put_picture(svg, "jpeg", jpeg, frame.place(*area), r#" id="tissue""#);
@@ -102,7 +101,7 @@ impl Figure<'_> {
             font.put(svg, [width / 2.0, title_height - 6.0 - above as f32 * 1.2 * font.size], line, width, MIDDLE);
         }
         put!(svg, "<g transform=\"translate({} {title_height})\">\n", ((width - frame.size[0]) / 2.0).round());
-        put!(svg, "<g clip-path=\"url(#{})\">\n", clip_id(frame));
+        svg.push_str("<g clip-path=\"url(#frame)\">\n");
         if panel.has_image {
             svg.push_str("<use xlink:href=\"#tissue\"/>\n");
         }
@@ -175,11 +174,6 @@ fn put_name(svg: &mut String, name: &str, at: Point, frame: Frame) {
     for rim in [r##" stroke="#fff" stroke-width="3" stroke-linejoin="round""##, ""] {
         Font::bold(12.0).put(svg, at, name, frame.size[0], &format!("{MIDDLE}{rim}"));
     }
-}
-
-/// Named by its size, because the figures of a report share one set of ids.
-fn clip_id(frame: Frame) -> String {
-    format!("frame-{}-{}", frame.size[0], frame.size[1])
 }
 
 /// The last line takes all that is left, and is cut when it is written.

@@ -6,6 +6,8 @@ mod methods;
 
 use std::collections::BTreeSet;
 
+use sha2::{Digest, Sha256};
+
 use super::{Project, Stamp};
 use crate::jobs::reporter::Reporter;
 use crate::jobs::{Download, Host, JobError, Report, Session};
@@ -54,8 +56,15 @@ fn table(rows: &[Vec<String>]) -> String {
     }
 }
 
+/// A page has one set of ids, so a map would otherwise be drawn with the first map's frame and tissue.
+fn with_own_ids(svg: &str) -> String {
+    let tag = &String::from_iter(Sha256::digest(svg)[..4].iter().map(|byte| format!("{byte:02x}")));
+    let starts = [r#" id=""#, r#"="url(#"#, r##"href="#"##];
+    starts.iter().fold(svg.into(), |svg, start| svg.replace(start, &format!("{start}f{tag}-")))
+}
+
 fn part(report: &Report) -> String {
-    let figures = report.figures.iter().map(|figure| format!("<figure>{}</figure>\n", figure.svg));
+    let figures = report.figures.iter().map(|figure| format!("<figure>{}</figure>\n", with_own_ids(&figure.svg)));
     let finding = if report.finding.is_empty() {
         String::new()
     } else {
