@@ -191,25 +191,32 @@ pub fn knob_option<S, Scope>(knob: &data::Knob<S, Scope>, default: Option<String
         .help_heading(SETTINGS)
 }
 
-pub struct KnobOptions(Vec<(&'static Knob, f64)>);
-generated_options!(impl for KnobOptions);
+/// Defines `KnobOptions`: an option for each of a workflow's knobs, with the default that its help shows.
+macro_rules! knob_options {
+    ($kind:ty, $knobs:expr, |$knob:ident| $default:expr) => {
+        pub struct KnobOptions(Vec<(&'static $kind, f64)>);
+        $crate::arguments::generated_options!(impl for KnobOptions);
 
-impl KnobOptions {
-    fn options() -> impl Iterator<Item = Arg> {
-        KNOBS.iter().map(|knob| {
-            let [tumour, brain] =
-                [Preset::Tumour, Preset::Brain].map(|p| knob.get(&Settings::new(Method::SpSeudoMap, p)));
-            let celldart = knob.get(&Settings::new(Method::CellDart, Preset::Tumour));
-            let variants = [(brain, "brain"), (celldart, "celldart")].into_iter().filter(|(value, _)| *value != tumour);
-            let variants: String = variants.filter_map(|(value, name)| Some(format!("; {name}: {}", value?))).collect();
-            knob_option(knob, tumour.map(|value| format!("{value}{variants}")))
-        })
-    }
+        impl KnobOptions {
+            fn options() -> impl Iterator<Item = clap::Arg> {
+                $knobs.iter().map(|$knob| $crate::arguments::knob_option($knob, $default))
+            }
 
-    fn given(matches: &ArgMatches) -> Self {
-        Self(KNOBS.iter().filter_map(|knob| Some((knob, *matches.get_one(knob.name)?))).collect())
-    }
+            fn given(matches: &ArgMatches) -> Self {
+                Self($knobs.iter().filter_map(|knob| Some((knob, *matches.get_one(knob.name)?))).collect())
+            }
+        }
+    };
 }
+pub(crate) use knob_options;
+
+knob_options!(Knob, KNOBS, |knob| {
+    let [tumour, brain] = [Preset::Tumour, Preset::Brain].map(|p| knob.get(&Settings::new(Method::SpSeudoMap, p)));
+    let celldart = knob.get(&Settings::new(Method::CellDart, Preset::Tumour));
+    let variants = [(brain, "brain"), (celldart, "celldart")].into_iter().filter(|(value, _)| *value != tumour);
+    let variants: String = variants.filter_map(|(value, name)| Some(format!("; {name}: {}", value?))).collect();
+    tumour.map(|value| format!("{value}{variants}"))
+});
 
 /// `--layer` and the like, with the prefix at place `PREFIX`.
 pub struct AnswerOptions<const PREFIX: usize>(pub Answers);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgMatches, Args};
+use clap::{ArgMatches, Args};
 use unblend::bulk::{KNOBS, Method, Settings};
 use unblend::data::{Knob, text};
 use unblend::jobs::{
@@ -10,7 +10,7 @@ use unblend::jobs::{
     SurvivalColumns, Workflow,
 };
 
-use crate::arguments::{AnswerOptions, ReferenceOptions, backend, generated_options, knob_option, named};
+use crate::arguments::{AnswerOptions, ReferenceOptions, backend, knob_options, named};
 use crate::destination::Destination;
 use crate::evaluations::report_files;
 use crate::project::Keeping;
@@ -105,18 +105,7 @@ impl Questions {
     }
 }
 
-struct KnobOptions(Vec<(&'static Knob<Settings, Option<Method>>, f64)>);
-generated_options!(impl for KnobOptions);
-
-impl KnobOptions {
-    fn options() -> impl Iterator<Item = Arg> {
-        KNOBS.iter().map(|knob| knob_option(knob, knob.get(&Settings::default()).map(|value| value.to_string())))
-    }
-
-    fn given(matches: &ArgMatches) -> Self {
-        Self(KNOBS.iter().filter_map(|knob| Some((knob, *matches.get_one(knob.name)?))).collect())
-    }
-}
+knob_options!(Knob<Settings, Option<Method>>, KNOBS, |knob| knob.get(&Settings::default()).map(|value| value.to_string()));
 
 impl Bulk {
     fn settings(&self) -> Outcome<Settings> {

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use clap::{Arg, ArgMatches, Args};
+use clap::{ArgMatches, Args};
 use unblend::data::OutOfRange;
 use unblend::jobs::BackendChoice;
 use unblend::prepare::{CANCERS, ClusterEdits, Edits, Fingerprint, KNOBS, Knob, Settings, Treatment};
 
-use crate::arguments::{AnswerOptions, SETTINGS, backend, generated_options, knob_option, pair};
+use crate::arguments::{AnswerOptions, SETTINGS, backend, knob_options, pair};
 use crate::figures::FigureOptions;
 use crate::project::Keeping;
 
@@ -137,15 +137,4 @@ impl Prepare {
     }
 }
 
-struct KnobOptions(Vec<(&'static Knob, f64)>);
-generated_options!(impl for KnobOptions);
-
-impl KnobOptions {
-    fn options() -> impl Iterator<Item = Arg> {
-        KNOBS.iter().map(|knob| knob_option(knob, knob.get(&Settings::default()).map(|value| value.to_string())))
-    }
-
-    fn given(matches: &ArgMatches) -> Self {
-        Self(KNOBS.iter().filter_map(|knob| Some((knob, *matches.get_one(knob.name)?))).collect())
-    }
-}
+knob_options!(Knob, KNOBS, |knob| knob.get(&Settings::default()).map(|value| value.to_string()));

@@ -58,7 +58,7 @@ fn table(rows: &[Vec<String>]) -> String {
 
 /// A page has one set of ids, so a map would otherwise be drawn with the first map's frame and tissue.
 fn with_own_ids(svg: &str) -> String {
-    let tag = &String::from_iter(Sha256::digest(svg)[..4].iter().map(|byte| format!("{byte:02x}")));
+    let tag = &format!("{:x}", Sha256::digest(svg))[..8];
     let starts = [r#" id=""#, r#"="url(#"#, r##"href="#"##];
     starts.iter().fold(svg.into(), |svg, start| svg.replace(start, &format!("{start}f{tag}-")))
 }
