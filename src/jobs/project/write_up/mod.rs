@@ -60,7 +60,12 @@ fn table(rows: &[Vec<String>]) -> String {
 fn with_own_ids(svg: &str) -> String {
     let tag = &format!("{:x}", Sha256::digest(svg))[..8];
     let starts = [r#" id=""#, r#"="url(#"#, r##"href="#"##];
-    starts.iter().fold(svg.into(), |svg, start| svg.replace(start, &format!("{start}f{tag}-")))
+    let renamed = |markup: &str| {
+        starts.iter().fold(markup.to_owned(), |markup, start| markup.replace(start, &format!("{start}f{tag}-")))
+    };
+    // Users' text lies between the tags, with its angle brackets escaped.
+    let pieces = svg.split_inclusive('>').map(|piece| piece.split_at(piece.find('<').unwrap_or(piece.len())));
+    pieces.map(|(text, markup)| text.to_owned() + &renamed(markup)).collect()
 }
 
 fn part(report: &Report) -> String {
@@ -123,5 +128,14 @@ impl Project {
         let chapters = String::from_iter(chapters::of(self).iter().map(|chapter| chapter.html(self)));
         let page = include_str!("page.html").replace("{version}", env!("CARGO_PKG_VERSION"));
         Download::new("report.html", page.replacen("{chapters}", &chapters, 1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn ids_are_renamed_and_labels_are_not() {
+        let svg = super::with_own_ids(r#"<g id="a"><text>lane id="a"</text></g>"#);
+        assert!(svg.starts_with(r#"<g id="f"#) && svg.ends_with(r#"-a"><text>lane id="a"</text></g>"#), "{svg}");
     }
 }
