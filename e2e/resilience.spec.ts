@@ -1,7 +1,7 @@
 // Wrong files, cancelling, and failures of the GPU and the worker.
 
 import { readFileSync, writeFileSync } from "node:fs";
-import { expect, input, SHORT_RUN, test } from "./app.js";
+import { type App, expect, input, SHORT_RUN, test, WORKFLOWS } from "./app.js";
 
 test("a wrong or damaged file is named, and the other inputs stay", async ({ app, page }, info) => {
   await app.loadFixtures();
@@ -76,21 +76,51 @@ test("without WebGPU the run goes to the CPU and says so", async ({ app }) => {
   await expect(app.result).toContainText("Computing on the CPU: no WebGPU device is available.");
 });
 
-test("a lost GPU hands over to the CPU and says so", async ({ app }) => {
-  await app.loadFixtures();
-  await (
-    await app.worker()
-  ).evaluate(`{
+/** Destroys each device at its fifth command. Returns a way to ask whether that has happened. */
+async function loseTheGpu(app: App): Promise<() => Promise<boolean>> {
+  const worker = await app.worker();
+  await worker.evaluate(`{
     const { createCommandEncoder } = GPUDevice.prototype;
-    let calls = 0;
     GPUDevice.prototype.createCommandEncoder = function (...rest) {
-      if (++calls === 5) this.destroy();
+      this.calls = (this.calls ?? 0) + 1;
+      if (this.calls === 5) this.destroy(), (self.wasLost = true);
       return createCommandEncoder.apply(this, rest);
     };
   }`);
+  return () => worker.evaluate("self.wasLost");
+}
+
+test("a lost GPU hands over to the CPU and says so", async ({ app }) => {
+  await app.loadFixtures();
+  await loseTheGpu(app);
   await app.set({ ...SHORT_RUN, "Missing fraction": 0.25, "Compute on": "Graphics card (WebGPU)" });
   await app.run();
   await expect(app.result).toContainText(/Trained on the CPU.*The fit started again on the CPU: the GPU was lost/);
+});
+
+for (const workflow of WORKFLOWS) {
+  test(`${workflow} ends with a result although the GPU is lost`, async ({ app }) => {
+    await app.go(workflow.toLowerCase());
+    await app.button("Open an example").click();
+    await expect(app.button("Run")).toBeEnabled();
+    const wasLost = await loseTheGpu(app);
+    await app.set({ "Compute on": "Graphics card (WebGPU)" });
+    await app.run();
+    expect(await wasLost()).toBe(true);
+  });
+}
+
+test("with a full disk the project is not said to be kept, and can still be saved", async ({ app, page, baseURL }) => {
+  await app.loadFixtures();
+  await app.run();
+  await app.go("project");
+  const session = await page.context().newCDPSession(page);
+  await session.send("Storage.overrideQuotaForOrigin", { origin: new URL(String(baseURL)).origin, quotaSize: 1000 });
+  await app.button("Keep the project here").click();
+  await expect(page.locator(".problem:visible")).toContainText(/quota/i);
+  await expect(page.getByText("Unsaved", { exact: true })).toBeVisible();
+  await expect(app.button("Open the kept project")).toBeDisabled();
+  expect((await app.download("Save the project")).length).toBeGreaterThan(1000);
 });
 
 test("a crash of the worker keeps the inputs and the last result", async ({ app, page }) => {

@@ -13,7 +13,7 @@ const rows = (name: string) =>
     .map((line) => line.split(","));
 
 /** Spots on a square grid: B cells in the top left quarter, T cells in the rest of the top, macrophages below. */
-export function simulateSlide(folder: string, side: number): string {
+export function simulateSlide(folder: string, side: number, nameAt = (x: number, y: number) => `x${x}y${y}`): string {
   const [cells, ...genes] = rows("tables/reference.csv");
   const typeOf = new Map(rows("tables/labels.csv").map(([cell, type]) => [cell, type]));
   // Each type's genes, each as often as that type's cells have counts of it.
@@ -40,8 +40,8 @@ export function simulateSlide(folder: string, side: number): string {
   const files = {
     "matrix.mtx": `%%MatrixMarket matrix coordinate integer general\n${genes.length} ${spots.length} ${entries}\n${blocks.join("")}`,
     "features.tsv": genes.map(([name]) => `${name}\t${name}\n`).join(""),
-    "barcodes.tsv": spots.map(([x, y]) => `x${x}y${y}\n`).join(""),
-    "positions.csv": "spot,x,y\n" + spots.map(([x, y]) => `x${x}y${y},${x},${y}\n`).join(""),
+    "barcodes.tsv": spots.map(([x, y]) => `${nameAt(x, y)}\n`).join(""),
+    "positions.csv": "spot,x,y\n" + spots.map(([x, y]) => `${nameAt(x, y)},${x},${y}\n`).join(""),
   };
   mkdirSync(folder, { recursive: true });
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);

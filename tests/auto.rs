@@ -1,10 +1,5 @@
 //! `auto` on simulated tissue with known truth.
 
-mod common;
-
-use common::runs::assert_says;
-use common::tissue::{Slide, Tissue, hills, marked_by};
-use common::{assert_close, block_on, gpu, seeded};
 use ndarray::{Array2, ArrayView1, Axis, s};
 use proptest::prelude::{any, proptest};
 use rand::rngs::ChaCha8Rng;
@@ -13,6 +8,10 @@ use unblend::compute::{Cpu, Device};
 use unblend::data::{Counts, Labels, Reference, Silent};
 use unblend::spatial::{Example, Method, Settings, Shares, SlideMap, SpatialError, map_slide};
 use unblend::stats::pearson;
+
+use crate::common::runs::assert_says;
+use crate::common::tissue::{Slide, Tissue, hills, marked_by};
+use crate::common::{assert_close, block_on, gpu, seeded};
 
 const EVEN: [f64; 5] = [1.0; 5];
 

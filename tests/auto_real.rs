@@ -1,17 +1,16 @@
 //! `auto` on the real slides whose make-up is known. `docs/benchmarks.md` has the figures themselves.
 
-mod common;
-
 use std::collections::HashMap;
 use std::path::Path;
 
-use common::real_data;
-use common::runs::Case;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use unblend::formats::files_at;
 use unblend::jobs::MapResult;
+
+use crate::common::real_data;
+use crate::common::runs::Case;
 
 struct Pack {
     case: Case,

@@ -1,16 +1,15 @@
 //! The CPU's products against plain code, and every GPU operation against the CPU's.
 
-mod common;
-
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use common::{assert_close, block_on, gpu, seeded};
 use ndarray::{Array2, s};
 use proptest::prelude::{any, proptest};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use unblend::compute::*;
+
+use crate::common::{assert_close, block_on, gpu, seeded};
 
 #[derive(Clone, Copy, Debug)]
 enum Kind {

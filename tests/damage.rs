@@ -1,11 +1,12 @@
 //! A truncated or corrupted file gives an error or a dataset: never a panic, a hang or an outsize
 //! allocation. The watching allocator needs a test binary to itself.
-#![allow(unsafe_code)]
 
 mod common;
+#[path = "../fuzz/parsers.rs"]
+mod parsers;
+#[path = "../fuzz/watching.rs"]
+mod watching;
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::io::{Read, Write};
 
 use common::runs::{assert_says, text_file};
@@ -15,40 +16,12 @@ use proptest::prelude::{any, prop_assert, proptest};
 use proptest::sample::Index;
 use proptest::test_runner::Config;
 use unblend::formats::{self, Answers, InputFile};
-
-/// The files are some kilobytes. xz alone may ask for a large dictionary.
-const MOST_BYTES_AT_ONCE: usize = 320_000_000;
-
-thread_local!(static LARGEST: Cell<usize> = const { Cell::new(0) });
-
-struct Watching;
-
-// SAFETY: every call goes unchanged to the system's allocator.
-unsafe impl GlobalAlloc for Watching {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LARGEST.set(LARGEST.get().max(layout.size()));
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        LARGEST.set(LARGEST.get().max(layout.size()));
-        unsafe { System.alloc_zeroed(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Watching = Watching;
+use watching::{MOST_BYTES_AT_ONCE, watched};
 
 /// The message if there is one, and the largest allocation.
 fn read_all(files: &[InputFile]) -> (Option<String>, usize) {
-    LARGEST.set(0);
-    let read = formats::open(files, &Answers::new())
-        .and_then(|dataset| dataset.count_blocks()?.try_for_each(|block| block.map(drop)));
-    (read.err().map(|error| error.to_string()), LARGEST.get())
+    let read = || formats::open(files, &Answers::new())?.count_blocks()?.try_for_each(|block| block.map(drop));
+    watched(|| read().err().map(|error| error.to_string()))
 }
 
 /// Unpacked, so that the damage reaches the reader and not just gzip's checksum.
@@ -116,6 +89,15 @@ damage_tests! {
     excel: "tables/reference.xlsx";
     zip: "visium.zip";
     tar: "GSE1_RAW.tar";
+}
+
+#[test]
+fn what_the_fuzzer_has_found_does_no_harm() {
+    for file in formats::files_at(&common::fixture("fuzzed")).unwrap() {
+        let (parser, bytes) = (file.path.rsplit('/').nth(1).unwrap(), contents(&file));
+        let ((), largest) = watched(|| parsers::parse(parser, &bytes));
+        assert!(largest < MOST_BYTES_AT_ONCE, "{}: {largest} bytes at once", file.path);
+    }
 }
 
 #[test]

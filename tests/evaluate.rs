@@ -1,10 +1,7 @@
 //! The evaluations' numbers, against `fixtures/make_evaluations.py` and against their definitions.
 
-mod common;
-
 use std::collections::BTreeMap;
 
-use common::{assert_close, block_on, counts, fixture, input, open, seeded};
 use ndarray::{Array2, Axis};
 use proptest::collection::vec;
 use proptest::prelude::{any, prop_assert, prop_assert_eq, proptest};
@@ -13,6 +10,8 @@ use unblend::data::{Fractions, Region, Silent};
 use unblend::evaluate::{AbsentMarkers, Home, Regions, agreement, correlations};
 use unblend::formats;
 use unblend::stats::{Roc, ranks};
+
+use crate::common::{assert_close, block_on, counts, fixture, input, open, seeded};
 
 #[derive(Deserialize)]
 struct Curve {

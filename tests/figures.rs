@@ -1,17 +1,16 @@
 //! Maps: finding spots, moving about, colours, and the figures of the page and the command.
 
-mod common;
-
 use std::rc::Rc;
 use std::sync::Arc;
 
-use common::runs::{Case, assert_says, download, fixture_text, text_file};
-use common::{files, seeded};
 use proptest::prelude::*;
 use unblend::data::Region;
 use unblend::jobs::{Atlas, Look, MapResult, Subject};
 use unblend::plot::map::{Area, Figure, Frame, Key, Layer, Mixture, Outline, Point, Scene, SpotMap, Spots, View};
 use unblend::plot::{ColourScale, MUTED, NOT_FITTED, Ramp, Rgb, Unit, svg_to_png};
+
+use crate::common::runs::{Case, assert_says, download, fixture_text, text_file};
+use crate::common::{self, files, seeded};
 
 const LOW: Rgb = [68, 1, 84];
 const HIGH: Rgb = [253, 231, 37];

@@ -1,10 +1,9 @@
 //! One reference and one slide, in every format, give one result. Faulty files give their cause.
 
-mod common;
-
-use common::runs::{Case, answers, assert_says, download, fixture_text, sorted_lines, text_file};
-use common::{assert_close, counts, files, input, open, real_data};
 use unblend::formats::{self, InputFile, Topic, ValueKind};
+
+use crate::common::runs::{Case, answers, assert_says, download, fixture_text, sorted_lines, text_file};
+use crate::common::{assert_close, counts, files, input, open, real_data};
 
 fn refusal(files: &[InputFile]) -> String {
     let dataset = formats::open(files, &answers(&[]));
@@ -113,8 +112,10 @@ fn a_real_choice_is_asked_for_and_then_followed() {
     let reference = counts(&open(&input("reference.h5ad")));
     for part in ["triplets", "rows"] {
         assert_eq!(
-            counts(&formats::open(&files(&["r/list.rds"]), &answers(&[(Topic::Part, part)])).unwrap()).row(7),
-            reference.row(7)
+            counts(&formats::open(&files(&["r/list.rds"]), &answers(&[(Topic::Part, part)])).unwrap())
+                .row(7)
+                .collect::<Vec<_>>(),
+            Vec::from_iter(reference.row(7))
         );
     }
     let sheet = formats::open(&files(&["tables/two_sheets.xlsx"]), &answers(&[(Topic::Part, "copy")])).unwrap();
@@ -129,7 +130,7 @@ fn a_recognised_log_is_undone() {
     assert_eq!(logged.notes, ["Its values are logged, as ln(1 + x). The log is undone."]);
     let [undone, raw] = [logged, open(&input("reference.h5ad"))].map(|dataset| {
         let counts = counts(&dataset);
-        Vec::from_iter(counts.row(3).iter().map(|entry| counts.scaled(3, entry.value)))
+        Vec::from_iter(counts.row(3).map(|entry| counts.scaled(3, entry.value)))
     });
     assert_close(&undone, &raw, 1e-5, "scaled counts");
 }

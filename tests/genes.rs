@@ -1,14 +1,13 @@
 //! Matching genes through the bundled table.
 
-mod common;
-
 use std::sync::LazyLock;
 
-use common::runs::{Case, assert_says, download, fixture_text, text_file};
-use common::{Recorder, block_on, files, real_data};
 use unblend::data::genes::{GeneNames, GeneTable, Matching};
 use unblend::formats;
 use unblend::jobs::Host;
+
+use crate::common::runs::{Case, assert_says, download, fixture_text, text_file};
+use crate::common::{Recorder, block_on, files, real_data};
 
 static LINES: LazyLock<String> = LazyLock::new(|| {
     let packed = block_on(Recorder::default().asset(unblend::jobs::Asset::Genes)).unwrap();

@@ -1,13 +1,12 @@
 //! The check before a run, sorting out a drop, cancelling, and what a result holds.
 
-mod common;
-
-use common::runs::{Case, assert_says, download, fixture_text, text_file};
-use common::{Recorder, assert_close, block_on, files};
 use unblend::data::Stage;
 use unblend::formats::{self, Answers, InputFile};
 use unblend::jobs::{Event, MapResult, Preview, Reply, Request, Session, Setup, Source, Target};
 use unblend::spatial::Method;
+
+use crate::common::runs::{Case, assert_says, download, fixture_text, text_file};
+use crate::common::{self, Recorder, assert_close, block_on, files};
 
 /// The reference's counts with other labels. `relabel` gets each cell's number and true type.
 fn relabelled(relabel: impl Fn(usize, &str) -> String) -> Case {
@@ -78,7 +77,7 @@ fn signature(types: usize) -> String {
     let mut means = ndarray::Array2::<f32>::zeros((120, 4));
     for cell in 0..counts.cells() {
         let column = labels.code(counts.origin(cell)).unwrap();
-        counts.row(cell).iter().for_each(|entry| means[[entry.gene as usize, column]] += entry.value / 2.0);
+        counts.row(cell).for_each(|entry| means[[entry.gene as usize, column]] += entry.value / 2.0);
     }
     let row = |(gene, means): (&String, ndarray::ArrayView1<f32>)| {
         means.iter().take(types).fold(gene.clone(), |line, mean| format!("{line}\t{mean}")) + "\n"
@@ -244,7 +243,7 @@ fn a_result_records_its_inputs_and_reads_back_as_h5ad() {
     assert!(!record.to_string().contains("some/folder"));
 
     let written =
-        formats::open(&[InputFile::new("result.h5ad", result.downloads[1].bytes.clone())], &Answers::new()).unwrap();
+        formats::open(&[InputFile::new("result.h5ad", result.file("fractions.h5ad").bytes)], &Answers::new()).unwrap();
     assert_eq!((&written.genes.names, written.annotations.positions()), (&result.types, Some(&result.positions)));
     assert!(written.cells.iter().eq(result.spots.lines()));
     assert_eq!(written.stored_blocks().unwrap().next().unwrap().unwrap().0[1].value, result.fractions_of(1)[0]);

@@ -1,10 +1,9 @@
 //! Each lesson shows what its text says that it will.
 
-mod common;
-
-use common::runs::assert_says;
-use common::{Recorder, block_on};
 use unblend::jobs::{Lesson, Report, Session};
+
+use crate::common::runs::assert_says;
+use crate::common::{Recorder, block_on};
 
 fn run(lesson: Lesson) -> Report {
     let report = block_on(Session::default().lesson(lesson, &Recorder::default())).unwrap();

@@ -1,16 +1,15 @@
 //! Projects: what was stored opens whole, what is damaged is refused, and a report's command repeats its run.
 
-mod common;
-
 use std::io::{Cursor, Read};
 use std::process::Command;
 use std::{env, fs};
 
-use common::runs::assert_says;
-use common::{Recorder, block_on, fixture, input, seeded};
 use proptest::prelude::proptest;
 use unblend::formats::{self, InputFile};
 use unblend::jobs::{Opened, Project, Session};
+
+use crate::common::runs::assert_says;
+use crate::common::{Recorder, block_on, fixture, input, seeded};
 
 /// The page saved it, with a result in each workflow, a region, an edit and two answers.
 fn version_1() -> Vec<u8> {
@@ -48,11 +47,24 @@ fn a_project_of_version_1_opens_whole() {
         .for_each(|name| assert_says(&names, name));
 }
 
+/// The command saved it, from simulated Visium HD bins that were summed to a larger size.
+#[test]
+fn a_project_of_version_2_opens_whole() {
+    let stored = fs::read(fixture("stored/project_2.unblend")).unwrap();
+    let opened = open(stored.clone()).unwrap();
+    assert!(member(&save(opened.project.clone()), "work.cbor") == member(&stored, "work.cbor"));
+    assert_says(&String::from_utf8(opened.project.write_up().bytes).unwrap(), "--slide-bin-size");
+    let files = opened.into_files();
+    let lines =
+        |name| files.iter().find(|file| file.name.ends_with(name)).unwrap().bytes.split(|&byte| byte == b'\n').count();
+    assert_eq!(["/fractions.csv", "/intervals.csv", "/spots.csv"].map(lines), [18; 3]);
+}
+
 #[test]
 fn a_foreign_newer_or_tampered_project_is_refused_with_its_reason() {
     let with_header = |header: &str| formats::zip([("project.json".into(), header.as_bytes())]).unwrap();
-    let newer = with_header(r#"{"format": "unblend project", "version": 2, "program": "9.0.0"}"#);
-    assert_says(&open(newer).unwrap_err(), "p.unblend: a newer Unblend (9.0.0) saved it, as version 2");
+    let newer = with_header(r#"{"format": "unblend project", "version": 3, "program": "9.0.0"}"#);
+    assert_says(&open(newer).unwrap_err(), "p.unblend: a newer Unblend (9.0.0) saved it, as version 3");
     [with_header("{}"), b"gene,cell".to_vec(), Vec::new()]
         .into_iter()
         .for_each(|bytes| assert_says(&open(bytes).unwrap_err(), "no Unblend project"));

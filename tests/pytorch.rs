@@ -1,11 +1,8 @@
 //! Losses, gradients and weights of a few training steps, against `fixtures/make_pytorch.py`.
 
-mod common;
-
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use common::{assert_close, block_on, fixture, gpu};
 use ndarray::Array2;
 use rand::SeedableRng;
 use serde::Deserialize;
@@ -13,6 +10,8 @@ use unblend::compute::{Backend, Cpu, Steps};
 use unblend::nn::adam_correction;
 use unblend::spatial::Settings;
 use unblend::spatial::network::{Network, Tables};
+
+use crate::common::{assert_close, block_on, fixture, gpu};
 
 type Rows = Vec<Vec<f32>>;
 

@@ -1,9 +1,5 @@
 //! Evaluations through a session: the tables that they read, and the reports that they give.
 
-mod common;
-
-use common::runs::{Case, assert_says, fixture_text, text_file};
-use common::{Recorder, block_on, files, fixture, seeded};
 use proptest::prelude::{prop_assert, proptest};
 use unblend::data::{Region, Stage};
 use unblend::evaluate::{Regions, Sweep};
@@ -11,6 +7,9 @@ use unblend::formats::{self, InputFile};
 use unblend::jobs::{
     Event, ExpectedRegions, FullReference, MapResult, Question, Reply, Report, Request, Session, Source, SpotTable,
 };
+
+use crate::common::runs::{Case, assert_says, fixture_text, text_file};
+use crate::common::{self, Recorder, block_on, files, fixture, seeded};
 
 /// The simulated slide, and a reference without its tumour cells.
 fn sorted_case() -> Case {

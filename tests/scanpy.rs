@@ -1,15 +1,14 @@
 //! Marker z-scores and module scores, against `fixtures/make_scanpy.py`.
 
-mod common;
-
 use std::collections::HashMap;
 use std::path::Path;
 
-use common::{block_on, counts, fixture, input, open, real_data};
 use rand::SeedableRng;
 use serde::Deserialize;
 use unblend::data::{Reference, Silent, genes};
 use unblend::stats::{module_score, pearson, rank_sum_scores};
+
+use crate::common::{block_on, counts, fixture, input, open, real_data};
 
 #[derive(Deserialize)]
 struct Module {

@@ -1,12 +1,11 @@
 //! Several slides against one reference: finding them, mapping each, and comparing them.
 
-mod common;
-
 use std::io::Read;
 
-use common::runs::{Case, assert_says, download, text_file};
-use common::{Recorder, block_on, files};
 use unblend::jobs::{Reply, Request, Session, Setup, SlideResult, Source, Target, compare, slide_folders, zip_slides};
+
+use crate::common::runs::{Case, assert_says, download, text_file};
+use crate::common::{Recorder, block_on, files};
 
 fn case_of(slides: &[&str]) -> Case {
     let mut case = Case::new(files(&["reference.h5ad"]), Vec::new());

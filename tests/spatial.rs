@@ -1,15 +1,14 @@
 //! spSeudoMap and CellDART on simulated tissue with known truth, and the faults that they must not have.
 
-mod common;
-
 use std::cell::RefCell;
 
-use common::{assert_close, block_on, gpu};
 use ndarray::{Array2, Axis, s};
 use unblend::compute::{Cpu, Device};
 use unblend::data::{Cancelled, Counts, LossPoint, Monitor, Reference, Silent, Stage};
 use unblend::spatial::{Example, Method, Panel, Settings, SlideMap, SpatialError, map_slide};
 use unblend::stats::{mean_and_sd, pearson};
+
+use crate::common::{assert_close, block_on, gpu};
 
 fn spseudomap(example: &Example) -> Settings {
     Settings { method: Method::SpSeudoMap, missing_fraction: Some(0.54), ..example.settings() }

@@ -1,10 +1,9 @@
 //! Tables as people save them give the clean table's contents, or a message that names the cause.
 
-mod common;
-
-use common::counts;
-use common::runs::{answers, assert_says, text_file};
 use unblend::formats::{self, Dataset, Topic};
+
+use crate::common::counts;
+use crate::common::runs::{answers, assert_says, text_file};
 
 const CLEAN: &str = "gene,c1,c2,c3\nCD3E,1200,0,3\nKRT8,0,5,1\nRPL3,2,2,0\n";
 
@@ -21,7 +20,7 @@ fn contents(dataset: &Dataset) -> String {
         "{:?} {:?} {:?}",
         dataset.cells,
         counts.genes(),
-        Vec::from_iter((0..counts.cells()).map(|cell| counts.row(cell)))
+        Vec::from_iter((0..counts.cells()).map(|cell| Vec::from_iter(counts.row(cell))))
     )
 }
 

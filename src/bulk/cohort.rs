@@ -29,7 +29,7 @@ impl Cohort {
     pub fn table(samples: &Counts) -> Array2<f32> {
         let mut values = Array2::zeros((samples.cells(), samples.genes().len()));
         for (sample, mut row) in values.rows_mut().into_iter().enumerate() {
-            samples.row(sample).iter().for_each(|entry| row[entry.gene as usize] = entry.value);
+            samples.row(sample).for_each(|entry| row[entry.gene as usize] = entry.value);
         }
         values
     }

@@ -57,7 +57,7 @@ impl<'a> Mixer<'a> {
                     drawn.choose_weighted(rng, |(.., weight)| *weight).expect("some type has cells");
                 let cell = source[rng.random_range(0..source.len() as u32) as usize];
                 let (weight, counts) = (self.cells.weight(cell), self.cells.reference.counts.row(cell));
-                counts.iter().for_each(|entry| values[entry.gene as usize] += weight * entry.value);
+                counts.for_each(|entry| values[entry.gene as usize] += weight * entry.value);
                 fractions[*kind] += 1.0 / CELLS as f32;
             }
         });

@@ -67,7 +67,7 @@ impl SelfTest {
             for &kind in &tested {
                 let mut pure = Array2::zeros((1, cells.genes().len()));
                 for &cell in &held[kind] {
-                    let counts = cells.reference.counts.row(cell).iter();
+                    let counts = cells.reference.counts.row(cell);
                     counts.for_each(|entry| pure[[0, entry.gene as usize]] += cells.weight(cell) * entry.value);
                 }
                 confusion.row_mut(kind).scaled_add(1.0, &fit(pure).await?.row(0));

@@ -18,7 +18,7 @@ impl Units {
     /// Of all the genes of a file, with any log undone.
     pub fn of(samples: &Counts) -> Self {
         let typical = |measure: &dyn Fn(usize) -> f32| median((0..samples.cells()).map(measure));
-        let values = |sample| samples.row(sample).iter().map(|entry| entry.value);
+        let values = |sample| samples.row(sample).map(|entry| entry.value);
         // An array has a background, so even a silent gene is well above zero.
         let has_background = |sample| {
             let lowest = values(sample).fold(f32::MAX, f32::min);

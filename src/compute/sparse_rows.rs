@@ -24,6 +24,7 @@ impl SparseRows {
             values.extend(row);
             starts.push(u32::try_from(values.len()).expect("callers work in pieces of far fewer values"));
         }
+        values.shrink_to_fit();
         Self { columns, starts, values }
     }
 
@@ -42,6 +43,11 @@ impl SparseRows {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[NonZero]> {
         (0..self.rows()).map(|row| self.row(row))
+    }
+
+    /// Of each row.
+    pub fn totals(&self) -> impl Iterator<Item = f32> {
+        self.iter().map(|row| row.iter().map(|at| at.value).sum())
     }
 
     /// Each column times its factor. Columns whose factor is zero are left out.

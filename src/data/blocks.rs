@@ -40,6 +40,22 @@ pub async fn each<T: Send>(
     Ok(results)
 }
 
+/// Lets `add` put each of `0..count` into `length` sums.
+pub fn sums<const N: usize>(count: usize, length: usize, add: impl Fn(usize, &mut [[f64; N]]) + Sync) -> Vec<[f64; N]> {
+    const PARTS: usize = 8;
+    let sum_part = |places: Range<usize>| {
+        let mut sums = vec![[0.0; N]; length];
+        places.for_each(|place| add(place, &mut sums));
+        sums
+    };
+    let parts = Vec::from_iter(blocks(count, count.div_ceil(PARTS).max(1)));
+    let mut totals = vec![[0.0; N]; length];
+    for sums in parts.into_par_iter().map(sum_part).collect::<Vec<_>>() {
+        totals.as_flattened_mut().iter_mut().zip(sums.as_flattened()).for_each(|(total, sum)| *total += sum);
+    }
+    totals
+}
+
 /// At most `most` of the cells, evenly spaced.
 pub fn spaced(cells: &[usize], most: usize) -> Vec<usize> {
     let (all, kept) = (cells.len() as u64, cells.len().min(most) as u64);

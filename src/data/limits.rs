@@ -5,10 +5,10 @@ const IN_BROWSER: bool = cfg!(target_arch = "wasm32");
 /// Cells or spots in one file.
 pub const CELLS: u64 = 12_000_000;
 pub const GENES: u64 = 500_000;
-/// Non-zero counts of one input held in memory, at eight bytes each.
-pub const HELD_COUNTS: u64 = if IN_BROWSER { 250_000_000 } else { 4_000_000_000 };
+/// Bytes of one input's counts held in memory: four for each non-zero count, and eight for any other value.
+pub const HELD_BYTES: u64 = if IN_BROWSER { 2_000_000_000 } else { 32_000_000_000 };
 /// Those, and the copies of them that writing a file takes.
-pub const WORKING_COUNTS: u64 = if IN_BROWSER { 400_000_000 } else { 3 * HELD_COUNTS };
+pub const WORKING_BYTES: u64 = if IN_BROWSER { 2_800_000_000 } else { 5 * HELD_BYTES };
 /// Values in the tables of pseudospots and spots, at four bytes each.
 pub const TRAINING_VALUES: u64 = if IN_BROWSER { 300_000_000 } else { 2_000_000_000 };
 /// Bytes of anything that has to be read whole, such as a list of names or an image.

@@ -15,7 +15,7 @@ mod reference;
 mod slide;
 pub mod text;
 
-pub use counts::{Counts, CountsBuilder, Entry};
+pub use counts::{Counts, CountsBuilder, Entries, Entry, Triplet};
 pub use fractions::{Fractions, OTHERS, Unfitted};
 pub use knob::{Knob, OutOfRange};
 pub(crate) use knob::{Number, knobs};

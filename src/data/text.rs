@@ -1,5 +1,10 @@
 //! Numbers and lists as they appear in messages.
 
+/// For the inside of an element of HTML or SVG.
+pub fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
 /// 12345 as "12,345".
 pub fn number(value: impl TryInto<u64>) -> String {
     let digits = value.try_into().unwrap_or(u64::MAX).to_string();

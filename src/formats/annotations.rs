@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::choices::Chooser;
 use super::{Problem, Topic};
 use crate::data::{Labels, Positions, text};
+use crate::stats;
 
 /// Columns that hold `[x, y]`, in order of preference.
 const POSITION_COLUMNS: [[&str; 2]; 11] = [
@@ -258,6 +259,31 @@ impl Annotations {
     pub(super) fn place_by_names(&mut self, spots: &[String]) {
         self.positions =
             self.positions.take().or_else(|| spots.iter().map(|name| Self::position_in_name(name)).collect());
+    }
+
+    /// Of `count` groups of the spots. A group lies at its spots' centre, and has the label that most of them have.
+    pub(super) fn summed(&self, groups: &[Option<u32>], count: usize) -> Self {
+        let mut members = vec![Vec::new(); count];
+        (0..)
+            .zip(groups)
+            .filter_map(|(spot, group)| Some((spot, (*group)?)))
+            .for_each(|at| members[at.1 as usize].push(at.0));
+        let centres = |all: &Positions| {
+            let mean = |spots: &[usize], axis: usize| {
+                stats::mean(spots.iter().map(|&spot| f64::from(all[spot][axis])).filter(|x| x.is_finite())) as f32
+            };
+            members.iter().map(|spots| [mean(spots, 0), mean(spots, 1)]).collect()
+        };
+        let by_majority = |LabelColumn { name, labels }: &LabelColumn| {
+            let majority = |spots: &Vec<usize>| {
+                let mut names = Vec::from_iter(spots.iter().map(|&spot| labels.name(spot)));
+                names.sort_unstable();
+                names.chunk_by(|a, b| a == b).find(|same| 2 * same.len() > spots.len())?[0]
+            };
+            Some(LabelColumn { name: name.clone(), labels: Labels::collect(members.iter().map(majority))? })
+        };
+        let columns = self.columns.iter().filter_map(by_majority).collect();
+        Self { columns, positions: self.positions.as_ref().map(centres), ..Self::default() }
     }
 
     pub(super) fn set_section(&mut self, in_section: Vec<bool>) {

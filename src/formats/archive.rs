@@ -3,7 +3,7 @@
 use std::io::BufReader;
 
 use super::error::{unusable, within};
-use super::source::Cursor;
+use super::stream::Cursor;
 use super::{InputFile, Problem, ReadError};
 
 const MOST_MEMBERS: u64 = 20_000;

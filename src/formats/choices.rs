@@ -19,6 +19,7 @@ pub enum Topic {
     Section,
     Layer,
     Values,
+    BinSize,
 }
 
 /// How a topic is put to the user.
@@ -32,8 +33,16 @@ pub struct Wording {
 }
 
 impl Topic {
-    pub const ALL: [Self; 7] =
-        [Self::Sample, Self::Part, Self::GenesIn, Self::Genome, Self::Section, Self::Layer, Self::Values];
+    pub const ALL: [Self; 8] = [
+        Self::Sample,
+        Self::Part,
+        Self::GenesIn,
+        Self::Genome,
+        Self::Section,
+        Self::Layer,
+        Self::Values,
+        Self::BinSize,
+    ];
 
     pub fn wording(self) -> Wording {
         let [key, title, help, question] = match self {
@@ -79,6 +88,12 @@ impl Topic {
                 "The scale of values that are not counts: ln, log2, log10 or linear [default: recognised]",
                 "its values are not counts, and look logged to a base that could not be recognised. Choose their scale.",
             ],
+            Self::BinSize => [
+                "bin-size",
+                "Bin size (µm)",
+                "The side of Visium HD's bins in µm, such as 16 [default: 8, or the file's own]",
+                "it has bins of several sizes. Choose one.",
+            ],
         };
         Wording { key, title, help, question }
     }
@@ -115,7 +130,7 @@ impl<'a> Chooser<'a> {
         propose: impl FnOnce() -> Result<Option<usize>, Problem>,
     ) -> Result<usize, Problem> {
         let chosen = match self.answers.get(&topic) {
-            Some(answer) => Some(find(answer, &options).ok_or_else(|| {
+            Some(answer) => Some(find(topic, answer, &options).ok_or_else(|| {
                 unusable!(
                     "\"{answer}\" is no choice of {} here. Choose one of: {}.",
                     topic.wording().key,
@@ -130,9 +145,9 @@ impl<'a> Chooser<'a> {
     }
 }
 
-/// The option that equals the answer, or else the only one that contains it.
-fn find(answer: &str, options: &[String]) -> Option<usize> {
-    let mut containing = (0..options.len()).filter(|&index| options[index].contains(answer));
+/// The option that equals the answer, or else the only name that contains it.
+fn find(topic: Topic, answer: &str, options: &[String]) -> Option<usize> {
+    let mut containing = (0..options.len()).filter(|&index| topic != Topic::BinSize && options[index].contains(answer));
     let only = containing.next().filter(|_| containing.next().is_none());
     options.iter().position(|option| option == answer).or(only)
 }

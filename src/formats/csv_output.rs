@@ -1,9 +1,11 @@
 //! CSV for people and programs. A user's text stays text in a spreadsheet.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+use std::ops::Range;
 
 use rayon::prelude::*;
+
+use crate::data::blocks::blocks;
 
 /// A spreadsheet would run a cell that starts with one of these as a formula. An apostrophe stops it.
 fn as_text(text: &str) -> Cow<'_, str> {
@@ -32,40 +34,43 @@ impl CsvOutput {
 
 /// The shortest text that reads back as `value`. NaN is an empty cell.
 pub fn number(value: f32) -> String {
-    let mut text = String::new();
-    spell(value, &mut text);
-    text
+    spell(value, &mut ryu::Buffer::new()).into()
 }
 
-fn spell(value: f32, text: &mut String) {
-    let written = match value {
-        _ if value.is_nan() => Ok(()),
-        _ if value != 0.0 && value.abs() < 1e-5 => write!(text, "{value:e}"),
-        _ => write!(text, "{value}"),
-    };
-    written.expect("writing to memory cannot fail");
+fn spell(value: f32, buffer: &mut ryu::Buffer) -> &str {
+    let text = if value.is_nan() { "" } else { buffer.format(value) };
+    text.strip_suffix(".0").unwrap_or(text)
 }
 
 /// A table of numbers with named rows and columns, which may have millions of cells.
 pub fn table(corner: &str, rows: &[&str], columns: &[String], value: impl Fn(usize, usize) -> f32 + Sync) -> Vec<u8> {
-    const BLOCK: usize = 512;
-    let block = |(index, names): (usize, &[&str])| {
-        let (mut csv, mut text) = (csv::Writer::from_writer(Vec::new()), String::new());
-        for (row, name) in (index * BLOCK..).zip(names) {
-            csv.write_field(as_text(name).as_bytes())?;
-            for column in 0..columns.len() {
-                text.clear();
-                spell(value(row, column), &mut text);
-                csv.write_field(&text)?;
+    Vec::from_iter(table_pieces(corner, rows.to_vec(), columns, value)).concat()
+}
+
+/// The same, some rows at a time.
+pub fn table_pieces<'a, F: Fn(usize, usize) -> f32 + Sync>(
+    corner: &str,
+    rows: Vec<&'a str>,
+    columns: &[String],
+    value: F,
+) -> impl Iterator<Item = Vec<u8>> + use<'a, F> {
+    const CELLS_IN_A_PIECE: usize = 200_000;
+    let header = CsvOutput::new([corner].into_iter().chain(columns.iter().map(String::as_str))).finish();
+    let (width, height) = (columns.len(), CELLS_IN_A_PIECE.div_ceil(columns.len() + 1));
+    let pieces = blocks(rows.len(), height).map(move |piece| {
+        let part = |part: Range<usize>| {
+            let (mut csv, mut buffer) = (csv::Writer::from_writer(Vec::new()), ryu::Buffer::new());
+            for (row, name) in (piece.start + part.start..).zip(&rows[piece.clone()][part]) {
+                csv.write_field(as_text(name).as_bytes())?;
+                (0..width).try_for_each(|column| csv.write_field(spell(value(row, column), &mut buffer)))?;
+                csv.write_record(None::<&[u8]>)?;
             }
-            csv.write_record(None::<&[u8]>)?;
-        }
-        Ok(CsvOutput(csv).finish())
-    };
-    let mut blocks = vec![CsvOutput::new([corner].into_iter().chain(columns.iter().map(String::as_str))).finish()];
-    let body: csv::Result<Vec<_>> = rows.par_chunks(BLOCK).enumerate().map(block).collect();
-    blocks.extend(body.expect("every row has the header's length"));
-    blocks.concat()
+            Ok(CsvOutput(csv).finish())
+        };
+        let parts: csv::Result<Vec<_>> = Vec::from_iter(blocks(piece.len(), 256)).into_par_iter().map(part).collect();
+        parts.expect("every row has the header's length").concat()
+    });
+    [header].into_iter().chain(pieces)
 }
 
 #[cfg(test)]

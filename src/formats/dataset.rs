@@ -1,61 +1,16 @@
 //! One opened input, whatever its format.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use ndarray::Array2;
 
 use super::choices::Chooser;
+use super::contents::{Contents, Layer};
 use super::error::{unusable, within};
-use super::matrix::MatrixSource;
+use super::matrix::{MatrixSource, Rearranged};
 use super::values::{MOST_LOGGED, Sample, Scale};
-use super::{Annotations, Choice, InputFile, Problem, ReadError, Topic, Triplet, ValueKind};
-pub(super) use crate::data::genes::GeneNames;
-use crate::data::{Labels, Positions, TissueImage, limits, text};
-
-pub(super) struct Layer {
-    pub name: String,
-    pub genes: GeneNames,
-    pub matrix: Box<dyn MatrixSource>,
-}
-
-impl Layer {
-    /// RNA velocity's layers hold whole numbers, but only a part of each gene's counts.
-    pub fn is_partial(name: &str) -> bool {
-        ["unspliced", "ambiguous"].contains(&name)
-    }
-
-    /// Such as antibodies. Their whole numbers must not win over genes whose values are not whole.
-    fn is_last_resort(&self) -> bool {
-        let starts = ["layers/spliced", "adt", "hto", "cite", "prot", "antibody", "atac", "peaks", "prediction"];
-        starts.iter().any(|start| self.name.to_ascii_lowercase().starts_with(start))
-    }
-}
-
-/// What a reader found in a file.
-#[derive(Default)]
-pub(super) struct Contents {
-    pub format: &'static str,
-    pub cells: Vec<String>,
-    /// The likeliest to hold the counts comes first.
-    pub layers: Vec<Layer>,
-    pub annotations: Annotations,
-    pub image: Option<TissueImage>,
-    /// Why layers could not be opened.
-    pub unreadable: Vec<Problem>,
-    pub notes: Vec<String>,
-    /// Further files that were read.
-    pub companions: Vec<InputFile>,
-}
-
-impl Contents {
-    /// A layer that cannot be opened does not stop the others.
-    pub fn add_layer(&mut self, layer: Result<Option<Layer>, Problem>) {
-        match layer {
-            Ok(layer) => self.layers.extend(layer),
-            Err(problem) => self.unreadable.push(problem),
-        }
-    }
-}
+use super::{Annotations, Choice, InputFile, Problem, ReadError, Topic, ValueKind};
+use crate::data::genes::GeneNames;
+use crate::data::{Labels, Positions, TissueImage, Triplet, limits, text};
 
 pub struct Dataset {
     /// The path of the file that holds the matrix.
@@ -67,7 +22,6 @@ pub struct Dataset {
     pub values: ValueKind,
     pub annotations: Annotations,
     pub image: Option<TissueImage>,
-
     pub choices: Vec<Choice>,
     /// All that was repaired or left out.
     pub notes: Vec<String>,
@@ -78,7 +32,7 @@ pub struct Dataset {
 }
 
 impl Dataset {
-    pub(super) fn new(file: &InputFile, contents: Contents, mut chooser: Chooser) -> Result<Self, Problem> {
+    pub(super) fn new(file: &InputFile, contents: Contents, chooser: &mut Chooser) -> Result<Self, Problem> {
         let Contents { format, mut cells, layers, mut annotations, image, unreadable, mut notes, companions } =
             contents;
         within(cells.len() as u64, limits::CELLS, "cells")?;
@@ -88,13 +42,13 @@ impl Dataset {
             }
             notes.push(format!("One of its matrices cannot be used: {problem}"));
         }
-        let (Layer { genes, matrix, .. }, sample) = choose_layer(layers, &mut chooser, &mut notes)?;
+        let (Layer { genes, matrix, .. }, sample) = choose_layer(layers, chooser, &mut notes)?;
         within(genes.names.len() as u64, limits::GENES, "genes")?;
         if cells.is_empty() || genes.names.is_empty() || sample.is_empty() {
             return Err(unusable!("its matrix holds no counts."));
         }
         let values = sample.kind();
-        let scale = choose_scale(&sample, &mut chooser, &mut notes)?;
+        let scale = choose_scale(&sample, chooser, &mut notes)?;
         make_distinct(&mut cells, &mut notes);
         annotations.merge_spellings(&mut notes);
         Ok(Self {
@@ -105,8 +59,7 @@ impl Dataset {
             values,
             annotations,
             image,
-
-            choices: chooser.asked,
+            choices: Vec::new(),
             notes,
             files: [file.clone()].into_iter().chain(companions).collect(),
             matrix,
@@ -124,7 +77,6 @@ impl Dataset {
             values: ValueKind::Counts,
             annotations: Annotations::default(),
             image: None,
-
             choices: Vec::new(),
             notes: Vec::new(),
             files: Vec::new(),
@@ -143,6 +95,14 @@ impl Dataset {
         Self { image: Some(image), ..self }
     }
 
+    /// With a cell for each of `names`. `groups` says which of those each present cell is part of, if any.
+    pub(super) fn summed(self, groups: Vec<Option<u32>>, names: Vec<String>) -> Self {
+        let annotations = self.annotations.summed(&groups, names.len());
+        let genes = (0..self.genes.names.len() as u32).map(Some).collect();
+        let matrix = Box::new(Rearranged { matrix: self.matrix, cells: Some(groups), genes });
+        Self { cells: names, annotations, matrix, ..self }
+    }
+
     pub fn error(&self, problem: Problem) -> ReadError {
         problem.in_file(&self.name)
     }
@@ -152,9 +112,8 @@ impl Dataset {
         let blocks = self.matrix.blocks().map_err(|problem| self.error(problem))?;
         Ok(blocks.map(|block| {
             let block = block.map_err(|problem| self.error(problem))?;
-            let inside =
-                |at: &Triplet| (at.cell as usize) < self.cells.len() && (at.gene as usize) < self.genes.names.len();
-            if !block.triplets.iter().all(inside) {
+            let (cells, genes) = (self.cells.len() as u32, self.genes.names.len() as u32);
+            if !block.triplets.iter().fold(true, |all, at| all & (at.cell < cells) & (at.gene < genes)) {
                 return Err(self.error(unusable!("its matrix is damaged: a value lies outside its rows or columns.")));
             }
             Ok((block.triplets, block.done))
@@ -166,10 +125,13 @@ impl Dataset {
         self.check_values()?;
         Ok(self.stored_blocks()?.map(|block| {
             let (mut triplets, done) = block?;
+            if self.scale == Scale::Linear && triplets.iter().fold(true, |all, at| all & is_count(at.value)) {
+                return Ok((triplets, done));
+            }
             for Triplet { cell, gene, value } in &mut triplets {
                 let stored = std::mem::replace(value, self.scale.undo(*value));
                 let is_out_of_scale = self.scale != Scale::Linear && stored > MOST_LOGGED;
-                if is_out_of_scale || !(0.0..1e30).contains(value) {
+                if is_out_of_scale || !is_count(*value) {
                     let (gene, cell) = (&self.genes.names[*gene as usize], &self.cells[*cell as usize]);
                     let (gene, cell) = (text::excerpt(gene), text::excerpt(cell));
                     let what =
@@ -177,6 +139,7 @@ impl Dataset {
                     return Err(self.error(unusable!("{gene} in {cell} is {stored}, which cannot be {what}.")));
                 }
             }
+            triplets.retain(|at| at.value != 0.0);
             Ok((triplets, done))
         }))
     }
@@ -190,6 +153,11 @@ impl Dataset {
         }
         Ok(())
     }
+}
+
+#[inline]
+fn is_count(value: f32) -> bool {
+    (0.0..1e30).contains(&value)
 }
 
 /// Proposes the first layer of the kind nearest to counts.
@@ -250,7 +218,7 @@ fn choose_scale(sample: &Sample, chooser: &mut Chooser, notes: &mut Vec<String>)
 
 /// The second cell of a name becomes "name #2".
 fn make_distinct(cells: &mut [String], notes: &mut Vec<String>) {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::with_capacity(cells.len());
     let repeats: Vec<_> = (0..cells.len()).filter(|&cell| !seen.insert(cells[cell].as_str())).collect();
     let mut copies = HashMap::new();
     let mut rename = |cell: usize| {

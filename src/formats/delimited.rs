@@ -4,14 +4,14 @@ use std::io::{self, Read};
 
 use csv::StringRecord;
 
-use super::source::Meter;
+use super::stream::Meter;
 use super::{InputFile, Problem};
 
 /// Enough for a few lines of a table with 100,000 columns.
 const SNIFFED_BYTES: u64 = 8 << 20;
 const SNIFFED_ROWS: usize = 60;
 /// A longer line is no table's, and would otherwise be held whole.
-const MOST_LINE_BYTES: u64 = 256 << 20;
+const MOST_LINE_BYTES: u64 = 256_000_000;
 
 /// UTF-8, or UTF-16 where a byte-order mark says so.
 fn text(file: &InputFile) -> io::Result<(Box<dyn Read>, Meter)> {

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::choices::Chooser;
-use super::dataset::{Contents, GeneNames, Layer};
+use super::contents::{Contents, Layer};
 use super::error::unusable;
 use super::matrix::{MatrixSource, Rearranged};
 use super::{Problem, Topic};
+use crate::data::genes::GeneNames;
 use crate::data::{genes, text};
 
 const GENE_EXPRESSION: &str = "Gene Expression";

@@ -1,10 +1,11 @@
 //! Loom files: a dense matrix of genes by cells, with attributes of the rows and the columns.
 
 use super::Problem;
-use super::dataset::{Contents, GeneNames, Layer};
+use super::contents::{Contents, Layer};
 use super::error::unusable;
 use super::hdf5::{Array, DenseMatrix, Node};
 use super::matrix::RowsAre;
+use crate::data::genes::GeneNames;
 
 const GENE_NAMES: [&str; 6] = ["Gene", "var_names", "gene_name", "gene_names", "name", "Accession"];
 const CELL_NAMES: [&str; 6] = ["CellID", "obs_names", "cell_names", "cell_name", "barcode", "cell_id"];

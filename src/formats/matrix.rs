@@ -3,17 +3,10 @@
 use ndarray::Array2;
 
 use super::Problem;
+use crate::data::Triplet;
 
 /// About how many values a block holds.
-pub(super) const BLOCK: usize = 1 << 19;
-
-/// A non-zero value, and its place in the file's order of cells and genes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Triplet {
-    pub cell: u32,
-    pub gene: u32,
-    pub value: f32,
-}
+pub(super) const BLOCK: usize = 320_000;
 
 /// Which of the two a file's rows are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,17 +92,21 @@ impl RowStarts {
     }
 
     /// The block of the stored columns and values from the `start`th on.
-    pub fn block(&self, rows_are: RowsAre, start: u64, entries: impl ExactSizeIterator<Item = (u32, f32)>) -> Block {
-        let end = start + entries.len() as u64;
-        let mut block = Block { triplets: Vec::with_capacity(entries.len()), done: end as f32 / self.end() as f32 };
-        let mut row = self.0.partition_point(|&first| first <= start) - 1;
-        for (place, (column, value)) in (start..self.end()).zip(entries) {
-            while self.0[row + 1] <= place {
-                row += 1;
-            }
-            block.push(rows_are, row as u32, column, value);
+    pub fn block(&self, rows_are: RowsAre, start: u64, columns: &[u32], values: &[f32]) -> Block {
+        let end = self.end().min(start + columns.len().min(values.len()) as u64);
+        let mut triplets = Vec::with_capacity(values.len());
+        let first_row = self.0.partition_point(|&first| first <= start) - 1;
+        for (row, span) in (first_row as u32..).zip(self.0[first_row..].windows(2)).take_while(|at| at.1[0] < end) {
+            let span = (span[0].max(start) - start) as usize..(span[1].min(end) - start) as usize;
+            triplets.extend(columns[span.clone()].iter().zip(&values[span]).map(|(&column, &value)| {
+                let [cell, gene] = rows_are.order([row, column]);
+                Triplet { cell, gene, value }
+            }));
         }
-        block
+        if values.iter().fold(false, |any, &value| any | (value == 0.0)) {
+            triplets.retain(|at| at.value != 0.0);
+        }
+        Block { triplets, done: end as f32 / self.end() as f32 }
     }
 }
 

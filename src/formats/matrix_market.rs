@@ -3,12 +3,12 @@
 use std::io::{BufRead, Read};
 
 use super::choices::Chooser;
-use super::dataset::Contents;
+use super::contents::Contents;
 use super::delimited::Rows;
 use super::error::{unusable, within};
 use super::features::{self, Feature};
 use super::matrix::{BLOCK, Block, Blocks, MatrixSource, RowsAre};
-use super::source::Stream;
+use super::stream::Stream;
 use super::table::side::Joined;
 use super::{InputFile, Problem};
 use crate::data::{genes, limits, text};

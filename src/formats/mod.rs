@@ -5,7 +5,9 @@
 
 mod annotations;
 mod archive;
+mod bins;
 mod choices;
+mod contents;
 pub mod csv_output;
 mod dataset;
 mod delimited;
@@ -29,12 +31,14 @@ mod r;
 mod samples;
 mod sidecars;
 mod source;
+mod stream;
 mod table;
 mod tenx_h5;
 mod values;
 mod zip_output;
 
 pub use annotations::{ALL_SECTIONS, Annotations, LabelColumn};
+pub use bins::with_bin_size;
 pub use choices::{Answers, Choice, Topic};
 pub use dataset::Dataset;
 pub use delimited::read_names;
@@ -42,10 +46,9 @@ pub use delimited::read_names;
 pub use disk::files_at;
 pub use error::{Problem, ReadError};
 pub use h5ad_output::{CellsOutput, H5adOutput, ObsColumn};
-pub use matrix::Triplet;
 pub use opening::{open, sample_names};
 pub use potency_model::{read_model, write_model};
-pub use source::{Bytes, InputFile};
+pub use source::{Bytes, ComingChecksum, InputFile, Preloading};
 pub use table::marker_sets::read_marker_sets;
 pub use table::network::read_network;
 pub use table::regions::{read_expected, read_spot_labels};

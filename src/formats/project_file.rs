@@ -15,7 +15,7 @@ use crate::data::limits;
 
 pub const ENDING: &str = ".unblend";
 /// Raise it with any change to what a project holds, and keep a sample of each in `tests/fixtures/stored`.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const FORMAT: &str = "unblend project";
 const HEADER: &str = "project.json";
 const WORK: &str = "work.cbor";

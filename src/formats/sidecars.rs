@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::dataset::Contents;
+use super::contents::Contents;
 use super::error::unusable;
 use super::samples::Neighbours;
 use super::table::side::Joined;

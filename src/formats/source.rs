@@ -1,22 +1,14 @@
 //! Files as ranges of bytes, whether on disk, in the browser or in memory.
 
-use std::cell::Cell;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::rc::Rc;
+use std::io::{self, Read};
+use std::pin::Pin;
 use std::sync::Arc;
 
-use flate2::CrcReader;
-use flate2::bufread::{DeflateDecoder, MultiGzDecoder};
+use futures_channel::oneshot;
 
+use super::stream::{BUFFER, Cursor, Stream};
 use super::{Problem, ReadError};
 use crate::data::{limits, text};
-
-/// A browser's reads are slow to start, so streams ask for this much at a time.
-const BUFFER: u64 = 1 << 20;
-const GZIP: &[u8] = b"\x1f\x8b";
-const XZ: &[u8] = b"\xfd7zXZ\0";
-const BZIP2_BLOCK: &[u8] = b"1AY&SY";
-const MOST_XZ_KILOBYTES: u32 = 300_000;
 
 /// Offsets are `u64` because `usize` has 32 bits in the browser.
 pub trait Bytes: Send + Sync {
@@ -24,7 +16,16 @@ pub trait Bytes: Send + Sync {
 
     /// Fills the whole buffer, which the caller keeps within the size.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()>;
+
+    /// Called before a pass over all the bytes. A source that then loads them may also work out their SHA-256.
+    fn preload(&self) -> Preloading<'_> {
+        Box::pin(async { None })
+    }
 }
+
+/// In hexadecimal, once it is ready.
+pub type ComingChecksum = oneshot::Receiver<io::Result<String>>;
+pub type Preloading<'a> = Pin<Box<dyn Future<Output = Option<ComingChecksum>> + 'a>>;
 
 impl Bytes for Vec<u8> {
     fn size(&self) -> u64 {
@@ -69,6 +70,10 @@ impl<F: Fn(f32) + Send + Sync> Bytes for Watched<F> {
             (self.report)(offset as f32 / self.size() as f32);
         }
         self.bytes.read_at(offset, buffer)
+    }
+
+    fn preload(&self) -> Preloading<'_> {
+        self.bytes.preload()
     }
 }
 
@@ -127,6 +132,11 @@ impl InputFile {
         self.bytes.size()
     }
 
+    /// See [`Bytes::preload`].
+    pub fn preload(&self) -> Preloading<'_> {
+        self.bytes.preload()
+    }
+
     /// The bytes as they are stored.
     pub fn stored(&self) -> Cursor {
         Cursor::new(Arc::clone(&self.bytes))
@@ -134,24 +144,7 @@ impl InputFile {
 
     /// The contents from the start, decompressed.
     pub(super) fn stream(&self) -> io::Result<Stream> {
-        let cursor = self.stored();
-        let meter = Meter { position: Rc::clone(&cursor.position), size: self.size() };
-        let mut reader: Box<dyn BufRead> =
-            Box::new(BufReader::with_capacity(self.size().clamp(1, BUFFER) as usize, cursor));
-        if let Some(crc) = self.deflated_crc {
-            reader = buffered(Verified { reader: CrcReader::new(DeflateDecoder::new(reader)), crc });
-        }
-        let head = reader.fill_buf()?;
-        let (reader, packed) = if head.starts_with(GZIP) {
-            (buffered(MultiGzDecoder::new(reader)), true)
-        } else if head.starts_with(XZ) {
-            (buffered(lzma_rust2::XzReader::new_mem_limit(reader, true, MOST_XZ_KILOBYTES)), true)
-        } else if head.starts_with(b"BZh") && head.get(4..10) == Some(BZIP2_BLOCK) {
-            (buffered(bzip2::bufread::MultiBzDecoder::new(reader)), true)
-        } else {
-            (reader, self.deflated_crc.is_some())
-        };
-        Ok(Stream { reader, packed, meter })
+        Stream::open(self.stored(), self.deflated_crc)
     }
 
     /// The first bytes of the contents.
@@ -181,118 +174,5 @@ impl InputFile {
     /// The contents, for reading by range. A compressed file is unpacked into memory.
     pub(super) fn seekable(&self) -> io::Result<Arc<dyn Bytes>> {
         Ok(if self.stream()?.packed { Arc::new(self.whole(limits::WHOLE_BYTES)?) } else { Arc::clone(&self.bytes) })
-    }
-}
-
-fn buffered(reader: impl Read + 'static) -> Box<dyn BufRead> {
-    Box::new(BufReader::with_capacity(1 << 16, reader))
-}
-
-/// Fails at the end if what was read does not have the CRC.
-struct Verified<R> {
-    reader: CrcReader<R>,
-    crc: u32,
-}
-
-impl<R: Read> Read for Verified<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.reader.read(buffer)? {
-            0 if !buffer.is_empty() && self.reader.crc().sum() != self.crc => {
-                Err(io::Error::new(io::ErrorKind::InvalidData, "wrong checksum"))
-            }
-            length => Ok(length),
-        }
-    }
-}
-
-pub struct Cursor {
-    bytes: Arc<dyn Bytes>,
-    position: Rc<Cell<u64>>,
-}
-
-impl Cursor {
-    pub(super) fn new(bytes: Arc<dyn Bytes>) -> Self {
-        Self { bytes, position: Rc::default() }
-    }
-}
-
-impl Read for Cursor {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let position = self.position.get();
-        let length = self.bytes.size().saturating_sub(position).min(buffer.len() as u64);
-        if length > 0 {
-            self.bytes.read_at(position, &mut buffer[..length as usize])?;
-            self.position.set(position + length);
-        }
-        Ok(length as usize)
-    }
-}
-
-impl Seek for Cursor {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(offset) => Some(offset),
-            SeekFrom::End(offset) => self.bytes.size().checked_add_signed(offset),
-            SeekFrom::Current(offset) => self.position.get().checked_add_signed(offset),
-        };
-        self.position.set(position.ok_or(io::ErrorKind::InvalidInput)?);
-        Ok(self.position.get())
-    }
-}
-
-/// How far a stream has come through its file.
-#[derive(Clone)]
-pub(super) struct Meter {
-    position: Rc<Cell<u64>>,
-    size: u64,
-}
-
-impl Meter {
-    pub fn done(&self) -> f32 {
-        self.position.get() as f32 / self.size.max(1) as f32
-    }
-}
-
-pub(super) struct Stream {
-    reader: Box<dyn BufRead>,
-    packed: bool,
-    pub meter: Meter,
-}
-
-impl Stream {
-    pub fn skip(&mut self, mut count: u64) -> io::Result<()> {
-        if !self.packed && count > 2 * BUFFER {
-            // The buffer holds the stored bytes just before the cursor, which can jump.
-            let buffered = self.reader.fill_buf()?.len();
-            self.reader.consume(buffered);
-            let position = self.meter.position.get().saturating_add(count - buffered as u64);
-            self.meter.position.set(position);
-            return if position <= self.meter.size { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) };
-        }
-        while count > 0 {
-            let step = count.min(self.reader.fill_buf()?.len() as u64);
-            if step == 0 {
-                return Err(io::ErrorKind::UnexpectedEof.into());
-            }
-            self.reader.consume(step as usize);
-            count -= step;
-        }
-        Ok(())
-    }
-}
-
-impl Read for Stream {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.reader.read(buffer)
-    }
-}
-
-impl BufRead for Stream {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        self.reader.fill_buf()
-    }
-
-    fn consume(&mut self, amount: usize) {
-        self.reader.consume(amount);
     }
 }

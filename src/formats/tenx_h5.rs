@@ -2,7 +2,7 @@
 //! for each genome before.
 
 use super::choices::Chooser;
-use super::dataset::Contents;
+use super::contents::Contents;
 use super::error::unusable;
 use super::features::{self, Feature};
 use super::hdf5::{CompressedMatrix, Node};

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Problem;
-use super::matrix::{MatrixSource, Triplet};
+use super::matrix::MatrixSource;
+use crate::data::Triplet;
 use crate::stats::{mean, mean_and_sd};
 
 const SAMPLE: usize = 300_000;
@@ -74,7 +75,7 @@ impl Sample {
     /// A large whole number does not make the rest linear: it may be a row of sample numbers.
     pub fn kind(&self) -> ValueKind {
         let values = || self.0.iter().map(|triplet| triplet.value);
-        if values().all(|value| value.fract() == 0.0) {
+        if values().all(|value| value == value as i32 as f32 || value.fract() == 0.0) {
             // A negative count is a fault, which reading reports with its place.
             ValueKind::Counts
         } else if values().any(|value| value < 0.0) {

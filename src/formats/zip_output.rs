@@ -6,11 +6,11 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 /// Takes each file's path and bytes. They are stored as they are, which takes no time.
-pub fn zip<'a>(files: impl IntoIterator<Item = (String, &'a [u8])>) -> zip::result::ZipResult<Vec<u8>> {
+pub fn zip(files: impl IntoIterator<Item = (String, impl AsRef<[u8]>)>) -> zip::result::ZipResult<Vec<u8>> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (path, bytes) in files {
         archive.start_file(path, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
-        archive.write_all(bytes)?;
+        archive.write_all(bytes.as_ref())?;
     }
     Ok(archive.finish()?.into_inner())
 }

@@ -19,6 +19,12 @@ pub struct SlideResult {
     pub outcome: Result<Arc<MapResult>, String>,
 }
 
+impl SlideResult {
+    pub fn files(&self) -> Vec<Download> {
+        self.outcome.iter().flat_map(|map| map.files()).collect()
+    }
+}
+
 /// The sub-folder for each slide's files.
 pub fn slide_folders(slides: &[SlideResult]) -> Vec<String> {
     let titles = OUTPUT_FOLDERS.into_iter().chain(slides.iter().map(|slide| slide.title.as_str()));
@@ -73,13 +79,20 @@ pub fn list_of_slides(slides: &[SlideResult]) -> Download {
     super::Workflow::Spatial.record(json!({ "slides": Vec::from_iter(entries) }))
 }
 
+/// Puts the files of each slide in its folder.
+pub fn in_slide_folders(
+    slides: &[SlideResult],
+    files_by_slide: impl IntoIterator<Item = Vec<Download>>,
+) -> impl Iterator<Item = Download> {
+    slide_folders(slides).into_iter().zip(files_by_slide).flat_map(|(folder, files)| {
+        files.into_iter().map(move |file| Download::new(format!("{folder}/{}", file.name), file.bytes))
+    })
+}
+
 /// Every slide's files and the comparison's tables, laid out as the command does.
 pub fn zip_slides(slides: &[SlideResult]) -> Result<Vec<u8>, JobError> {
-    let shared: Vec<_> = compare(slides).tables.into_iter().chain([list_of_slides(slides)]).collect();
-    let mut files: Vec<_> = shared.iter().map(|file| (file.name.clone(), &file.bytes[..])).collect();
-    for (slide, folder) in slides.iter().zip(slide_folders(slides)) {
-        let own = slide.outcome.iter().flat_map(|map| &map.downloads);
-        files.extend(own.map(|file| (format!("{folder}/{}", file.name), &file.bytes[..])));
-    }
-    formats::zip(files).map_err(|error| JobError::Setup(format!("The files could not be packed ({error}).")))
+    let own = in_slide_folders(slides, slides.iter().map(SlideResult::files));
+    let files = compare(slides).tables.into_iter().chain([list_of_slides(slides)]).chain(own);
+    formats::zip(files.map(|file| (file.name, file.bytes)))
+        .map_err(|error| JobError::Setup(format!("The files could not be packed ({error}).")))
 }

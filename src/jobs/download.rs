@@ -9,7 +9,7 @@ use crate::formats::InputFile;
 
 /// The command lists a result's files here, so that its next run can take them away and leave the user's own.
 pub const MANIFEST: &str = ".unblend-files";
-pub(super) const PREPARED_REFERENCE: &str = "reference.h5ad";
+pub const PREPARED_REFERENCE: &str = "reference.h5ad";
 pub(super) const POTENCY_MODEL: &str = "potency_model.json";
 pub(super) const OUTPUT_FOLDERS: [&str; 3] = ["evaluation/", "expression/", "figures/"];
 

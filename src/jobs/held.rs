@@ -5,15 +5,17 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::load::{no_counts, read_counts};
-use super::plan::{ReferencePlan, SlidePlan};
+use super::plan::{MOST_CELLS, ReferencePlan, SlidePlan};
 use super::{Input, JobError, Role, Session};
 use crate::data::genes::Matching;
 use crate::data::{Counts, Labels, Monitor, Reference, Stage, text};
 
 /// A reference of up to this many values, zeros included, is read whole and once, for the check and the run alike.
-const SMALL_REFERENCE: u64 = 60_000_000;
-/// Counts with more non-zero values than this make way for a result's files.
-pub(super) const MOST_KEPT_ENTRIES: usize = 60_000_000;
+const FEW_VALUES: u64 = 60_000_000;
+/// So is one whose file has up to this many bytes, if it has no more cells than a run takes.
+const FEW_BYTES: u64 = 150_000_000;
+/// Counts that take more than this are let go after a run.
+pub(super) const MOST_KEPT_BYTES: u64 = 480_000_000;
 
 /// Counts of a reference, under the gene names that it has beside some slide.
 struct Named<T> {
@@ -47,11 +49,12 @@ impl Held {
     }
 
     pub fn release_large_slide(&mut self) {
-        self.slide.take_if(|(_, counts)| counts.entries() > MOST_KEPT_ENTRIES);
+        self.slide.take_if(|(_, counts)| counts.bytes() > MOST_KEPT_BYTES);
     }
 
     pub fn release_large_reference(&mut self) {
-        self.sampled.take_if(|held| held.counts.reference.counts.entries() > MOST_KEPT_ENTRIES);
+        self.whole.take_if(|held| held.counts.bytes() > MOST_KEPT_BYTES);
+        self.sampled.take_if(|held| held.counts.reference.counts.bytes() > MOST_KEPT_BYTES);
     }
 }
 
@@ -65,9 +68,12 @@ impl Session {
     ) -> Result<Counts, JobError> {
         let (dataset, genes) = (&plan.dataset, &matching.names[0]);
         self.held.sampled = None;
+        self.checksums.start(&plan.input, dataset).await;
+        let is_small = dataset.cells.len() as u64 * genes.len() as u64 <= FEW_VALUES
+            || dataset.cells.len() <= MOST_CELLS && dataset.files.iter().all(|file| file.size() <= FEW_BYTES);
         let whole = match self.held.whole.take().filter(|held| held.is_of(plan, matching)) {
             Some(whole) => whole,
-            None if dataset.cells.len() as u64 * genes.len() as u64 > SMALL_REFERENCE => {
+            None if !is_small => {
                 return read_counts(dataset, cells, genes, Stage::ReadingReference, monitor).await;
             }
             None => {
@@ -118,6 +124,7 @@ impl Session {
         if let Some((_, counts)) = &self.held.slide {
             return Ok(Rc::clone(counts));
         }
+        self.checksums.start(&plan.inputs[1], &plan.dataset).await;
         let (spots, genes) = (plan.spots.clone(), &plan.genes.names[1]);
         let counts = Rc::new(read_counts(&plan.dataset, spots, genes, stage, monitor).await?);
         self.held.slide = Some((plan.inputs.clone(), Rc::clone(&counts)));

@@ -3,6 +3,7 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
+use super::map_files::Unwritten;
 use super::{Download, Input, SpatialRequest, SpotColumn};
 use crate::data::packed;
 use crate::data::{OTHERS, Positions, TissueImage};
@@ -63,7 +64,11 @@ pub struct MapResult {
     pub training_seconds: f32,
     /// From the run itself; the check has given the others.
     pub notes: Vec<String>,
-    pub downloads: Vec<Download>,
+    /// The files that were written with it. [`Self::files`] gives them all.
+    pub(super) downloads: Vec<Download>,
+    /// `None` in a project of version 1, which holds every file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) unwritten: Option<Unwritten>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -88,7 +93,9 @@ impl PartOfOthers {
 }
 
 pub(super) fn by_type(values: &Array2<f32>) -> Vec<f32> {
-    values.t().iter().copied().collect()
+    let mut all = Vec::with_capacity(values.len());
+    values.columns().into_iter().for_each(|column| all.extend(column));
+    all
 }
 
 impl MapResult {

@@ -1,14 +1,14 @@
-//! The files of one slide's result. `docs/spatial.md` describes them.
+//! The files that say how one slide's map came about. `docs/spatial.md` describes them.
 
 use serde_json::json;
 
-use super::load::Checksum;
+use super::checksums::Checksum;
 use super::map_result::PartOfOthers;
 use super::plan::{ReferencePlan, SlidePlan};
 use super::{Download, SpatialRequest};
 use crate::data::{OTHERS, Unfitted};
-use crate::formats::csv_output::{CsvOutput, number, table};
-use crate::formats::{Dataset, H5adOutput, ObsColumn};
+use crate::formats::Dataset;
+use crate::formats::csv_output::{CsvOutput, number};
 use crate::spatial::{Detail, SlideMap, UsedGene};
 
 pub(super) struct SpotDetails<'a> {
@@ -31,73 +31,21 @@ pub(super) struct Record<'a> {
 }
 
 pub(super) fn write(record: &Record, spots: &[SpotDetails]) -> Vec<Download> {
-    let (map, names) = (record.map, Vec::from_iter(spots.iter().map(|spot| spot.name)));
-    let fractions = table("spot", &names, &map.fractions.types, |spot, column| map.fractions.values[[spot, column]]);
-    let mut files = vec![
-        Download::new("fractions.csv", fractions),
-        Download::new("fractions.h5ad", fractions_h5ad(record, &names)),
-        Download::new("spots.csv", spots_csv(spots, map)),
-        Download::new("genes.csv", genes_csv(&map.genes)),
-    ];
-    if let Some(detail) = &map.detail {
-        files.push(Download::new(
-            "intervals.csv",
-            intervals_csv("spot", &names, &map.fractions.types, [&detail.lower, &detail.upper]),
-        ));
-        files.push(Download::new("others_genes.csv", others_genes_csv(detail)));
-        if !detail.parts.is_empty() {
-            let parts = table("spot", &names, &part_names(detail), |spot, part| detail.parts[part].fractions[spot]);
-            files.push(Download::new("others_parts.csv", parts));
-        }
-    }
+    let map = record.map;
+    let mut files =
+        vec![Download::new("spots.csv", spots_csv(spots, map)), Download::new("genes.csv", genes_csv(&map.genes))];
+    files.extend(map.detail.iter().map(|detail| Download::new("others_genes.csv", others_genes_csv(detail))));
     files.push(run_json(record));
     files
 }
 
-fn part_names(detail: &Detail) -> Vec<String> {
-    (0..detail.parts.len()).map(PartOfOthers::name_of).collect()
-}
-
-pub(super) fn intervals_csv(
-    corner: &str,
-    spots: &[&str],
-    types: &[String],
-    [lower, upper]: [&ndarray::Array2<f32>; 2],
-) -> Vec<u8> {
-    let columns: Vec<_> = types.iter().flat_map(|name| ["lower", "upper"].map(|end| format!("{name} {end}"))).collect();
-    // Four decimals halve a large file. Rounding outwards keeps each fraction inside its interval.
-    table(corner, spots, &columns, |spot, column| {
-        let steps = |ends: &ndarray::Array2<f32>| f64::from(ends[[spot, column / 2]]) * 1e4;
-        (if column % 2 == 0 { steps(lower).floor() } else { steps(upper).ceil() } / 1e4) as f32
-    })
-}
-
 fn others_genes_csv(detail: &Detail) -> Vec<u8> {
     let mut csv = CsvOutput::new(["part", "rank", "gene", "fold"]);
-    let parts = part_names(detail).into_iter().zip(detail.parts.iter().map(|part| &part.genes));
+    let parts = (0..).map(PartOfOthers::name_of).zip(detail.parts.iter().map(|part| &part.genes));
     for (part, genes) in [(OTHERS.to_owned(), &detail.others_genes)].into_iter().chain(parts) {
         (1..).zip(genes).for_each(|(rank, gene)| csv.row([&part, &format!("{rank}"), &gene.name, &number(gene.fold)]));
     }
     csv.finish()
-}
-
-fn fractions_h5ad(Record { slide, map, .. }: &Record, spots: &[&str]) -> Vec<u8> {
-    let annotations = &slide.dataset.annotations;
-    let embeddings = annotations.embeddings.iter().map(|(name, points)| (name.as_str(), points));
-    let named = annotations.positions().map(|positions| ("spatial", positions)).into_iter().chain(embeddings);
-    let coordinates = named.map(|(name, points)| (name.into(), slide.spots.iter().map(|&spot| points[spot]).collect()));
-    let (mut layers, mut columns) = (Vec::new(), Vec::new());
-    if let Some(detail) = &map.detail {
-        layers.extend([("lower", &detail.lower), ("upper", &detail.upper)]);
-        columns.push(("fit".to_owned(), ObsColumn::Numbers(detail.fit.clone())));
-        columns.extend(
-            part_names(detail)
-                .into_iter()
-                .zip(detail.parts.iter().map(|part| ObsColumn::Numbers(part.fractions.clone()))),
-        );
-    }
-    let output = H5adOutput { spots, fractions: &map.fractions, layers, columns, coordinates: coordinates.collect() };
-    output.write().expect("the names are plain and distinct, and the shapes fit")
 }
 
 fn spots_csv(spots: &[SpotDetails], map: &SlideMap) -> Vec<u8> {

@@ -14,7 +14,7 @@ use crate::data::{Labels, OTHERS, Positions, text};
 use crate::formats::{Dataset, LabelColumn, Topic};
 
 /// A larger reference is sampled.
-const MOST_CELLS: usize = 20_000;
+pub(super) const MOST_CELLS: usize = 20_000;
 /// Fewer cells than this make a type's markers unreliable.
 pub(super) const FEW_CELLS: usize = 10;
 /// An unlabelled reference this small is taken for a signature matrix.
@@ -54,7 +54,7 @@ impl Session {
     pub(super) fn plan_reference(&mut self, setup: &Setup) -> Result<ReferencePlan, JobError> {
         let input = setup.pick(Role::Reference, 0)?;
         // A large set of single cells makes way. The results of its steps are small, and stay.
-        self.pooled.take_if(|pool| pool.counts.entries() > super::held::MOST_KEPT_ENTRIES);
+        self.pooled.take_if(|pool| pool.counts.bytes() > super::held::MOST_KEPT_BYTES);
         let dataset = self.ready(&input, Some(Role::Reference))?;
         let mut notes = Vec::new();
         let column = label_column(&dataset, setup)?.into_owned();

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::bulk::Fitted;
 use super::cells::{Pool, simulated_stem_cells, simulated_tumour};
+use super::checksums::Checksums;
 use super::held::Held;
-use super::load::Checksum;
 use super::look_alikes::CachedMoments;
 use super::prepare::Preparing;
 use super::{Host, Input, JobError, Overlap, Reply, Request, Role, Source, Summary, without_results};
@@ -43,7 +43,7 @@ pub struct Session {
     // These are small, and spare a check of many slides from opening each again.
     pub(super) summaries: BTreeMap<Input, Summary>,
     pub(super) overlaps: BTreeMap<[Input; 2], Overlap>,
-    pub(super) checksums: BTreeMap<(Source, String), Checksum>,
+    pub(super) checksums: Checksums,
 }
 
 impl Session {

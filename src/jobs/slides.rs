@@ -76,6 +76,8 @@ impl Session {
         };
         let path = summary.map(|summary| &summary.name).or(input.answers.get(&Topic::Sample)).or_else(first_file);
         let parts = path.into_iter().flat_map(|path| path.split('/')).map(stem);
+        let size = input.answers.get(&Topic::BinSize);
+        let parts = parts.map(|part| size.map_or(part.clone(), |size| formats::with_bin_size(&part, size)));
         let within = [Topic::Part, Topic::Section].into_iter().filter_map(|topic| input.answers.get(&topic).cloned());
         parts.filter(|part| !part.is_empty()).chain(within).collect()
     }

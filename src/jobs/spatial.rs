@@ -1,32 +1,25 @@
 //! The spatial job, from a setup to one slide's maps and files.
 
-use ndarray::{Array2, ArrayView1};
+use ndarray::{Array2, ArrayView1, Axis};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::backend::open_device;
+use super::map_files::{Points, Unwritten};
 use super::map_result::{MapResult, PartOfOthers, by_type};
 use super::outputs::{self, Record, SpotDetails};
 use super::plan::{ReferencePlan, SlidePlan};
 use super::reporter::Reporter;
-use super::{Host, Input, JobError, Session, Setup, SpotColumn};
-use crate::compute::{Cpu, Device, Gpu};
+use super::{BackendChoice, Host, Input, JobError, Session, Setup, SpotColumn};
 use crate::data::{Counts, Fractions, Monitor, OTHERS, Positions, Silent, Stage, Unfitted, genes, text};
 use crate::formats::{ALL_SECTIONS, Topic};
-use crate::spatial::{CheckedSettings, Detail, Example, OthersPart, Settings, SlideMap, map_slide};
+use crate::spatial::{CheckedSettings, Detail, Example, Method, OthersPart, Settings, SlideMap, map_slide};
 use crate::stats::{self, Spread};
 
 /// Markers of the absent types that an evaluation scores, where the method has no number of its own.
 const USUAL_MARKERS: usize = 100;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum BackendChoice {
-    /// A real GPU if there is one.
-    #[default]
-    Auto,
-    Cpu,
-    /// Any WebGPU device, even one emulated on the CPU.
-    Gpu,
-}
+/// With fewer, `auto` takes about a second on the CPU, which leaves a GPU nothing to gain.
+const FEWEST_SPOTS_FOR_A_GPU: usize = 20_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SpatialRequest {
@@ -41,20 +34,6 @@ fn agreement(estimate: &Fractions, truth: &Fractions) -> Vec<f32> {
     let widen = |column: ArrayView1<f32>| column.mapv(f64::from).to_vec();
     let pairs = estimate.values.columns().into_iter().zip(truth.values.columns());
     pairs.map(|(estimate, truth)| stats::pearson(&widen(estimate), &widen(truth)).unwrap_or(0.0) as f32).collect()
-}
-
-pub(super) async fn open_device(choice: BackendChoice, monitor: &impl Monitor) -> Device {
-    let gpu = match choice {
-        BackendChoice::Cpu => None,
-        _ => match Gpu::open().await {
-            Ok(gpu) if gpu.is_software() && choice == BackendChoice::Auto => {
-                monitor.note("Computing on the CPU: the only WebGPU device is emulated, and slower.".into());
-                None
-            }
-            opened => opened.inspect_err(|error| monitor.note(format!("Computing on the CPU: {error}."))).ok(),
-        },
-    };
-    Device { gpu, cpu: Cpu::default() }
 }
 
 impl Session {
@@ -73,8 +52,8 @@ impl Session {
             self.held.release_large_reference();
         }
         let checksums = [
-            self.checksums(&reference.input, &reference.dataset, &monitor).await?,
-            self.checksums(&slide.inputs[1], &slide.dataset, &monitor).await?,
+            self.checksums.of(&reference.input, &reference.dataset, &monitor).await?,
+            self.checksums.of(&slide.inputs[1], &slide.dataset, &monitor).await?,
         ];
         match spots.iter().filter(|spot| spot.unfitted.is_some()).count() {
             0 => {}
@@ -94,10 +73,13 @@ impl Session {
             slide.dataset.annotations.columns.iter().filter_map(|column| SpotColumn::of(column, &slide.spots));
         let SlideMap { fractions, detail, .. } = map;
         let truth = truth(request, &fractions.types);
-        let spreads = fractions.values.columns().into_iter().map(|column| Spread::of(column.iter().copied()));
-        let spreads: Vec<_> = spreads.collect();
+        let columns_of_types = fractions.values.axis_iter(Axis(1)).into_par_iter();
+        let spreads: Vec<_> = columns_of_types.map(|column| Spread::of(column.iter().copied())).collect();
         let [lower, upper] = detail.as_ref().map(|all| [&all.lower, &all.upper].map(by_type)).unwrap_or_default();
         let (fit, others_genes, parts) = detail.map(|all| (all.fit, all.others_genes, all.parts)).unwrap_or_default();
+        let of_spots = |points: &Positions| Points(slide.spots.iter().map(|&spot| points[spot]).collect());
+        let embeddings =
+            slide.dataset.annotations.embeddings.iter().map(|(name, all)| (name.clone(), of_spots(all))).collect();
         let has_positions = slide.dataset.annotations.positions().is_some();
         Ok(MapResult {
             request: request.clone(),
@@ -127,6 +109,7 @@ impl Session {
             training_seconds: map.training_seconds,
             notes,
             downloads,
+            unwritten: Some(Unwritten { embeddings }),
         })
     }
 
@@ -140,11 +123,14 @@ impl Session {
         monitor: &impl Monitor,
     ) -> Result<SlideMap, JobError> {
         settings.method.accepts(&reference.labels.sizes())?;
+        settings.check_size(slide.spots.len(), reference.labels.names().len())?;
         self.held.release_other_slide(&slide.inputs);
         let cells = self.reference(reference, &slide.genes, settings.seed, monitor).await?;
         let counts = self.slide(slide, monitor).await?;
         let by_row = |all: &Positions| Vec::from_iter((0..counts.cells()).map(|row| all[counts.origin(row)]));
         let positions = slide.dataset.annotations.positions().map(by_row);
+        let is_quick = settings.method == Method::Auto && counts.cells() < FEWEST_SPOTS_FOR_A_GPU;
+        let backend = if is_quick && backend == BackendChoice::Auto { BackendChoice::Cpu } else { backend };
         let device = open_device(backend, monitor).await;
         let map = map_slide(&cells, &counts, positions.as_deref(), settings, device, monitor).await?;
         Ok(in_file_order(map, &slide.rows(&counts)))
@@ -165,7 +151,8 @@ impl Session {
 
 fn name_with_section(file: &str, input: &Input) -> String {
     let within = [Topic::Part, Topic::Section].into_iter().filter_map(|topic| input.answers.get(&topic));
-    within.filter(|part| *part != ALL_SECTIONS).fold(file.into(), |name, part| format!("{name}, {part}"))
+    let bins = input.answers.get(&Topic::BinSize).map(|size| format!("bins of {size} µm"));
+    within.filter(|part| *part != ALL_SECTIONS).chain(&bins).fold(file.into(), |name, part| format!("{name}, {part}"))
 }
 
 /// Known for the simulated example alone.

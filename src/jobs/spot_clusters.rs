@@ -4,8 +4,8 @@ use crate::data::genes::{GeneIndex, GeneTable};
 use crate::data::{Labels, Silent, text};
 use crate::evaluate::Regions;
 use crate::formats::LabelColumn;
+use crate::jobs::backend::open_device;
 use crate::jobs::reporter::Reporter;
-use crate::jobs::spatial::open_device;
 use crate::jobs::{Host, JobError, Session, SpatialRequest, SpotColumn, SpotTable};
 use crate::prepare::{self, UNKNOWN};
 

@@ -62,7 +62,7 @@ impl Signalling {
         let floor = libm::log2f(PSEUDOCOUNT);
         let mut levels = vec![floor; self.partners.len()];
         let mut sums = Vec::from_iter(self.partners.iter().map(|own| floor * own.len() as f32));
-        for &Entry { gene, value } in counts.row(cell) {
+        for Entry { gene, value } in counts.row(cell) {
             let Some(node) = self.nodes[gene as usize] else { continue };
             let level = libm::log2f(100.0 * counts.scaled(cell, value) + PSEUDOCOUNT);
             levels[node as usize] = level;
@@ -78,7 +78,7 @@ impl Signalling {
     /// NaN for a cell with none of the network's genes.
     pub fn ccat(&self, counts: &Counts, cell: usize) -> f32 {
         let [mut sum, mut squares, mut products] = [0.0; 3];
-        for &Entry { gene, value } in counts.row(cell) {
+        for Entry { gene, value } in counts.row(cell) {
             let Some(degree) = self.degrees[gene as usize] else { continue };
             let level = f64::from(libm::log2f(100.0 * counts.scaled(cell, value) + 1.0));
             (sum, squares, products) = (sum + level, squares + level * level, products + level * f64::from(degree));

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use super::PotencyError;
 use super::programmes::Programme;
 use crate::compute::{NonZero, SparseRows};
-use crate::data::Entry;
 use crate::data::genes::GeneIndex;
+use crate::data::{Entries, Entry};
 
 const LAST_RANK: f32 = 4_000.0;
 /// A matrix must list one in so many of the model's genes.
@@ -45,10 +45,10 @@ impl Alignment {
     }
 
     /// A cell's values of the model's genes.
-    pub fn values(&self, row: &[Entry]) -> Vec<NonZero> {
+    pub fn values(&self, row: Entries) -> Vec<NonZero> {
         let known =
-            |entry: &Entry| Some(NonZero { column: self.gene_of_column[entry.gene as usize]?, value: entry.value });
-        row.iter().filter_map(known).collect()
+            |entry: Entry| Some(NonZero { column: self.gene_of_column[entry.gene as usize]?, value: entry.value });
+        row.filter_map(known).collect()
     }
 }
 

@@ -19,8 +19,7 @@ impl Key {
     /// Goes by a weighted sum of each cell's counts, since a digest of them all would take seconds.
     pub fn of_counts(counts: &Counts) -> Self {
         let sum = |cell| {
-            let words =
-                counts.row(cell).iter().map(|entry| u64::from(entry.gene + 1) * u64::from(entry.value.to_bits()));
+            let words = counts.row(cell).map(|entry| u64::from(entry.gene + 1) * u64::from(entry.value.to_bits()));
             words.fold(0, u64::wrapping_add)
         };
         Self::default().and((counts.genes(), (0..counts.cells()).into_par_iter().map(sum).collect::<Vec<_>>()))

@@ -50,7 +50,7 @@ impl Measures {
     pub fn of(counts: &Counts) -> Self {
         let is_mitochondrial = Vec::from_iter(counts.genes().iter().map(|name| genes::is_mitochondrial(name)));
         let percentage = |cell| {
-            let entries = counts.row(cell).iter().filter(|entry| is_mitochondrial[entry.gene as usize]);
+            let entries = counts.row(cell).filter(|entry| is_mitochondrial[entry.gene as usize]);
             (100.0 * entries.fold(0.0, |sum, entry| sum + f64::from(entry.value)) / counts.total(cell)) as f32
         };
         let cells = 0..counts.cells();

@@ -119,6 +119,15 @@ fn generator(settings: &Settings, stream: Stream) -> ChaCha8Rng {
     rng
 }
 
+impl Settings {
+    /// `auto` holds three numbers for each spot and type, also where it only finds spSeudoMap's missing fraction.
+    pub fn check_size(&self, spots: usize, types: usize) -> Result<(), SpatialError> {
+        let runs_auto = matches!((self.method, self.missing_fraction), (Method::Auto, _) | (Method::SpSeudoMap, None));
+        let is_too_large = runs_auto && spots as u64 * types as u64 > limits::AUTO_FRACTIONS;
+        if is_too_large { Err(SpatialError::ManyFractions { spots, types }) } else { Ok(()) }
+    }
+}
+
 /// `positions` has a place for each spot of `slide`, in its order.
 pub async fn map_slide(
     reference: &Reference,
@@ -129,6 +138,7 @@ pub async fn map_slide(
     monitor: &impl Monitor,
 ) -> Result<SlideMap, SpatialError> {
     settings.method.accepts(&reference.type_sizes())?;
+    settings.check_size(slide.cells(), reference.types().len())?;
     let missing_fraction = match (settings.method, settings.missing_fraction) {
         (Method::Auto, _) => return auto::map(reference, slide, positions, settings, &mut device, monitor).await,
         (Method::CellDart, _) => None,

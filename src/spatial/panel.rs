@@ -142,7 +142,7 @@ impl PanelCounts {
         let mut column_of = vec![None; counts.genes().len()];
         (0..).zip(genes).for_each(|(column, gene)| column_of[gene] = Some(column));
         let cut = |cell| {
-            let entries = counts.row(cell).iter();
+            let entries = counts.row(cell);
             entries
                 .filter_map(|entry| Some((column_of[entry.gene as usize]?, counts.scaled(cell, entry.value))))
                 .collect()

@@ -3,7 +3,7 @@
 //! Two types are alike if hardly any gene differs between them by Welch's t, on log1p of counts
 //! scaled to 10,000. No method can then say which of the two a spot holds.
 
-use ndarray::{Array1, Array2};
+use ndarray::{Array1, Array2, Zip};
 
 use crate::data::Reference;
 
@@ -30,14 +30,15 @@ impl TypeMoments {
     pub fn of(reference: &Reference) -> Self {
         let counts = &reference.counts;
         let [mut sums, mut squares] = [(); 2].map(|()| Array2::zeros((reference.types().len(), counts.genes().len())));
-        for cell in 0..counts.cells() {
-            for entry in counts.row(cell) {
-                let (at, value) =
-                    ([reference.type_of(cell), entry.gene as usize], counts.scaled(cell, entry.value).ln_1p());
-                sums[at] += value;
-                squares[at] += value * value;
+        Zip::indexed(sums.rows_mut()).and(squares.rows_mut()).par_for_each(|cell_type, mut sums, mut squares| {
+            for cell in (0..counts.cells()).filter(|&cell| reference.type_of(cell) == cell_type) {
+                let log = counts.logger(cell);
+                for (gene, value) in counts.row(cell).map(|entry| (entry.gene as usize, log(entry.value))) {
+                    sums[gene] += value;
+                    squares[gene] += value * value;
+                }
             }
-        }
+        });
         Self {
             types: reference.types().to_vec(),
             genes: counts.genes().to_vec(),

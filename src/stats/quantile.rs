@@ -15,9 +15,11 @@ pub fn median(values: impl IntoIterator<Item = f32>) -> f32 {
 
 /// Places in `scores`, from the highest score down. Ties keep their order.
 pub fn best_first(scores: &[f32]) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..scores.len());
-    order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-    order
+    // Whole numbers that sort as `f32::total_cmp` does, but falling, sort several times as fast.
+    let falling = |bits: u32| if bits >> 31 == 0 { !bits ^ 1 << 31 } else { bits };
+    let mut keys = Vec::from_iter((0..).zip(scores).map(|(place, x)| u64::from(falling(x.to_bits())) << 32 | place));
+    keys.sort_unstable();
+    keys.into_iter().map(|key| key as u32 as usize).collect()
 }
 
 #[cfg(test)]
@@ -29,5 +31,6 @@ mod tests {
         assert_eq!([0.0, 0.5, 1.0].map(|level| quantile([8.0, 1.0, 2.0, 4.0], level)), [1.0, 3.0, 8.0]);
         assert!(median([]).is_nan());
         assert_eq!(best_first(&[1.0, 3.0, 1.0, 2.0]), [1, 3, 0, 2]);
+        assert_eq!(best_first(&[-2.0, 0.0, f32::INFINITY, -1.0, f32::NEG_INFINITY]), [2, 1, 3, 0, 4]);
     }
 }

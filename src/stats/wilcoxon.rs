@@ -9,7 +9,7 @@ use std::ops::Range;
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use crate::data::{Cancelled, Counts, Entry, Monitor, Reference, Stage};
+use crate::data::{Cancelled, Counts, Entries, Monitor, Reference, Stage};
 
 /// Genes whose values are collected together.
 const STRIPE: usize = 512;
@@ -69,7 +69,7 @@ pub fn adjusted_p(score: f64, genes: usize) -> f64 {
 struct Unread<'a> {
     cell: usize,
     group: u32,
-    entries: &'a [Entry],
+    entries: Entries<'a>,
 }
 
 /// A value in the upper half, where the bits of a positive float sort as it does, and its cell's group in the lower.
@@ -79,10 +79,9 @@ type Key = u64;
 fn collect_columns(counts: &Counts, cells: &mut [Unread], genes: &Range<usize>) -> Vec<Vec<Key>> {
     let mut columns = vec![Vec::new(); genes.len()];
     for Unread { cell, group, entries } in cells {
-        while let Some((entry, rest)) = entries.split_first().filter(|(entry, _)| (entry.gene as usize) < genes.end) {
+        while let Some(entry) = entries.next_before(genes.end as u32) {
             let value = counts.scaled(*cell, entry.value);
             columns[entry.gene as usize - genes.start].push(Key::from(value.to_bits()) << 32 | Key::from(*group));
-            *entries = rest;
         }
     }
     columns

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, Promise, Uint8Array};
 use leptos::prelude::{document, request_animation_frame, set_timeout, window};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Blob, BlobPropertyBag, CanvasRenderingContext2d, File, HtmlAnchorElement, HtmlCanvasElement, HtmlImageElement,
-    Response, Url,
+    MessageChannel, Response, Url,
 };
 
 use crate::plot::{self, Format};
@@ -24,7 +24,6 @@ pub fn file(bytes: &[u8], name: &str) -> Result<File, JsValue> {
     File::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)), name)
 }
 
-/// Hands the blob to the user as a file.
 /// One of the site's own files, as if the user had dropped it.
 pub async fn site_file(folder: &str, name: &str) -> Result<File, JsValue> {
     let response: Response =
@@ -35,6 +34,22 @@ pub async fn site_file(folder: &str, name: &str) -> Result<File, JsValue> {
     File::new_with_blob_sequence(&Array::of1(&JsFuture::from(response.blob()?).await?), name)
 }
 
+/// Takes one piece at a time, and leaves the page free between them.
+pub async fn save_pieces(pieces: impl Iterator<Item = Vec<u8>>, name: &str) -> Result<(), JsValue> {
+    let (parts, turns) = (Array::new(), MessageChannel::new()?);
+    for piece in pieces {
+        piece.chunks(1 << 24).try_for_each(|part| blob(part, "").map(|part| _ = parts.push(&part)))?;
+        // Unlike a timer, a message is not held back in a hidden tab.
+        let turn = Promise::new(&mut |resolve, _| turns.port1().set_onmessage(Some(&resolve)));
+        turns.port2().post_message(&JsValue::NULL)?;
+        JsFuture::from(turn).await?;
+    }
+    let options = BlobPropertyBag::new();
+    options.set_type("application/octet-stream");
+    save(&Blob::new_with_blob_sequence_and_options(&parts, &options)?, name)
+}
+
+/// Hands the blob to the user as a file.
 pub fn save(blob: &Blob, name: &str) -> Result<(), JsValue> {
     let url = Url::create_object_url_with_blob(blob)?;
     let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();

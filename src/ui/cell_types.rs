@@ -6,26 +6,11 @@ use std::collections::BTreeSet;
 use leptos::prelude::*;
 
 use crate::data::text;
-use crate::jobs::{Column, Preview, Role, Setup};
+use crate::jobs::{Column, Role, Setup};
+use crate::ui::checked::Checked;
 use crate::ui::fields::Select;
 use crate::ui::messages::{note_list, problems};
 use crate::ui::step::Step;
-
-/// A workflow's setup, and what the latest check made of it.
-#[derive(Clone, Copy)]
-pub struct Checked {
-    pub setup: RwSignal<Setup>,
-    pub preview: RwSignal<Preview>,
-    /// Asks for a new check.
-    pub recheck: Callback<()>,
-}
-
-impl Checked {
-    fn edit_setup(self, edit: impl FnOnce(&mut Setup)) {
-        self.setup.update(edit);
-        self.recheck.run(());
-    }
-}
 
 /// A button that takes another workflow's reference, with the types chosen there, if it has another.
 #[component]
@@ -43,9 +28,9 @@ pub fn Borrow(state: Checked, from: RwSignal<Setup>, title: &'static str) -> imp
     view! { <Show when=is_offered><button on:click=take>{title}</button></Show> }
 }
 
-/// `role` is that of the input beside the reference.
 #[component]
-pub fn CellTypes(state: Checked, role: Role, hint: &'static str) -> impl IntoView {
+pub fn CellTypes(state: Checked, hint: &'static str) -> impl IntoView {
+    let role = state.role;
     let columns = Memo::new(move |_| state.preview.read().reference.as_ref().map(|summary| summary.columns.clone()));
     let label = Memo::new(move |_| state.preview.read().label.clone());
     let chooser = move || {

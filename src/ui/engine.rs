@@ -17,6 +17,8 @@ use super::dropped::Dropped;
 use crate::jobs::{FromWorker, Reply, Request};
 
 const PATIENCE_TO_CANCEL: Duration = Duration::from_millis(600);
+/// After a larger map the worker is let go, which is the only way to get its memory back for the viewer.
+const MOST_SPOTS_FOR_REUSE: usize = 400_000;
 
 /// A file under its path. An input of a reopened project may be absent.
 pub type Slot = (String, Option<File>);
@@ -141,7 +143,8 @@ impl Engine {
         let outcome = async {
             let mut connection = slot.take().map_or_else(Connection::open, Ok)?;
             let reply = self.exchange(&mut connection, request, listen).await?;
-            *slot = Some(connection);
+            let is_spent = matches!(&reply, Reply::Mapped(map) if map.spot_count() > MOST_SPOTS_FOR_REUSE);
+            *slot = (!is_spent).then_some(connection);
             Ok(reply)
         };
         let outcome: Result<_, JsValue> = outcome.await;

@@ -27,8 +27,8 @@ pub fn open_as_linked(route: Memo<Route>, desk: Desk) {
     });
     Effect::new(move || {
         let (pending, can_run, run): (_, _, &dyn Fn()) = match opening.get() {
-            Some(Place::Spatial) => (spatial.pending.get(), spatial.can_run(), &|| spatial.run()),
-            Some(Place::Bulk) => (bulk.pending.get(), bulk.obstacle().is_none(), &|| bulk.run()),
+            Some(Place::Spatial) => (spatial.inputs.pending.get(), spatial.can_run(), &|| spatial.run()),
+            Some(Place::Bulk) => (bulk.inputs.pending.get(), bulk.obstacle().is_none(), &|| bulk.run()),
             Some(Place::Prepare) => (prepare.pending.get(), prepare.can_run(), &|| prepare.run(|| {})),
             Some(Place::Potency) => (potency.cells.pending.get(), potency.can_run(), &|| potency.run()),
             _ => return,

@@ -9,7 +9,7 @@ macro_rules! pages {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../docs/", $name, ".md")))),*] };
 }
 
-const PAGES: [(&str, &str); 18] = pages!(
+const PAGES: [(&str, &str); 19] = pages!(
     "spatial",
     "viewer",
     "evaluation",
@@ -17,6 +17,7 @@ const PAGES: [(&str, &str); 18] = pages!(
     "prepare",
     "potency",
     "projects",
+    "command",
     "lessons",
     "formats",
     "privacy",

@@ -6,6 +6,7 @@ pub mod browser;
 mod bulk;
 mod cell_map;
 mod cell_types;
+mod checked;
 mod curve;
 mod dropped;
 mod engine;

@@ -11,9 +11,9 @@ use unblend::data::genes::{GeneNames, Naming};
 use unblend::formats::{self, InputFile};
 use unblend::stats::{Agreement, mean};
 
+use super::{Case, Table, table};
 use crate::common::runs::{assert_says, text_file};
 use crate::common::{counts, gene_table, open, real_data};
-use crate::{Case, Table, table};
 
 const PACKS: [&str; 7] = [
     "aml_patients",

@@ -9,10 +9,10 @@ use unblend::data::Stage;
 use unblend::jobs::{BackendChoice, BulkResult, Event, JobError, Reply, Request, Session, Setup, Source};
 use unblend::stats::Agreement;
 
+use super::tissue::{SAMPLES, TISSUE, TYPES, scaled};
+use super::{Case, Table, table};
 use crate::common::runs::{assert_says, text_file};
 use crate::common::{Recorder, assert_close, block_on, gpu, seeded};
-use crate::tissue::{SAMPLES, TISSUE, TYPES, scaled};
-use crate::{Case, Table, table};
 
 fn agreement(result: &BulkResult, truth: &Array2<f32>) -> Agreement {
     let found = Table::fractions(result);

@@ -6,7 +6,7 @@ use serde_json::Value;
 use unblend::formats::InputFile;
 use unblend::jobs::{MakeUp, RelateRequest, Relation, Report, Session, SurvivalColumns};
 
-use crate::Table;
+use super::Table;
 use crate::common::runs::{assert_says, text_file};
 use crate::common::{counts, fixture, open, real_data};
 
@@ -77,7 +77,7 @@ fn survival_matches_lifelines_on_a_real_cohort() {
     let samples = (0..counts.cells()).map(|row| cohort.cells[counts.origin(row)].clone()).collect();
     let make_up =
         MakeUp { samples, types: vec!["CD34".into(), "MPO".into()], fractions: shares.into_iter().flatten().collect() };
-    let data = || crate::real::file(&pack.join("survival.csv"));
+    let data = || super::real::file(&pack.join("survival.csv"));
     assert_matches(&relate_to(make_up.clone(), data(), survival("days", "death", &[])).unwrap(), "real");
 
     let too_large = relate_to(make_up, data(), survival("days", "death", &["fab"])).unwrap();

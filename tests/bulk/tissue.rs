@@ -8,8 +8,8 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::{Exp1, LogNormal, Poisson};
 use unblend::formats::InputFile;
 
+use super::{Case, table};
 use crate::common::runs::text_file;
-use crate::{Case, table};
 
 pub const TYPES: [&str; 4] = ["Duct", "Lymphocyte", "Stroma", "Tumour"];
 /// Molecules counted in a cell of each type.

@@ -14,9 +14,9 @@ use unblend::prepare::cluster::*;
 use unblend::prepare::ucell;
 use unblend::stats::mean_and_sd;
 
+use super::measures::{alike, length, modularity, recall, trustworthiness};
+use super::{components, correct, neighbours, pca};
 use crate::common::{block_on, counts, fixture, open, real_data};
-use crate::measures::{alike, length, modularity, recall, trustworthiness};
-use crate::{components, correct, neighbours, pca};
 
 fn expected<T: DeserializeOwned>(pointer: &str) -> T {
     let all: serde_json::Value =

@@ -11,9 +11,9 @@ use unblend::compute::{Device, Halt};
 use unblend::data::{Cancelled, Counts, Monitor, Silent, Stage};
 use unblend::prepare::cluster::*;
 
+use super::measures::{alike, length, recall, squared_distance};
+use super::{NEIGHBOURS, correct, neighbours, pca};
 use crate::common::{block_on, gpu, seeded};
-use crate::measures::{alike, length, recall, squared_distance};
-use crate::{NEIGHBOURS, correct, neighbours, pca};
 
 fn normal(rows: usize, columns: usize, seed: u64) -> Array2<f32> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);

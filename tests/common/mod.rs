@@ -40,7 +40,7 @@ pub fn gene_table() -> GeneTable {
 pub fn counts(dataset: &Dataset) -> Counts {
     let mut builder = CountsBuilder::new(&dataset.cells, 0..dataset.cells.len(), &dataset.genes.names);
     for block in dataset.count_blocks().unwrap() {
-        block.unwrap().0.iter().for_each(|at| builder.add(at.cell as usize, at.gene as usize, at.value));
+        builder.add([0, 0], &block.unwrap().0);
     }
     builder.finish()
 }
@@ -59,8 +59,15 @@ pub fn real_data(name: &str) -> Option<PathBuf> {
     if path.exists() { Some(path) } else { skip("the real data in ../shared") }
 }
 
+/// One that `./dev unit` installs.
+pub fn program(name: &str) -> Option<PathBuf> {
+    let found =
+        std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.exists());
+    found.or_else(|| skip(name))
+}
+
 pub fn gpu() -> Option<Gpu> {
-    block_on(Gpu::open()).ok().or_else(|| skip("a WebGPU device"))
+    block_on(Gpu::open(true)).ok().or_else(|| skip("a WebGPU device"))
 }
 
 pub fn seeded(cases: u32) -> Config {

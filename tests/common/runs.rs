@@ -82,7 +82,8 @@ impl Case {
 }
 
 pub fn download(result: &MapResult, name: &str) -> String {
-    String::from_utf8(result.downloads.iter().find(|file| file.name == name).unwrap().bytes.clone()).unwrap()
+    assert!(result.file_names().contains(&name), "there is no {name}");
+    String::from_utf8(result.file(name).bytes).unwrap()
 }
 
 /// A file's lines, whatever the order of the spots.

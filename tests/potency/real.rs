@@ -5,13 +5,13 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::Binomial;
 use unblend::compute::Device;
 use unblend::data::genes::GeneIndex;
-use unblend::data::{Counts, CountsBuilder, Silent};
+use unblend::data::{Counts, CountsBuilder, Silent, Triplet};
 use unblend::formats::{self, InputFile};
 use unblend::potency::{Predictor, State};
 use unblend::stats::Roc;
 
+use super::{bundled, call, rows, share, train, try_call};
 use crate::common::{block_on, counts, gene_table, open, real_data};
-use crate::{bundled, call, rows, share, train, try_call};
 
 fn files(name: &str) -> Option<Vec<InputFile>> {
     Some(formats::files_at(&real_data(name)?).unwrap())
@@ -69,9 +69,12 @@ fn halving_the_depth_changes_few_calls() {
         let whole = counts(&open(&path));
         let names = Vec::from_iter((0..whole.cells()).map(|cell| format!("{cell:05}")));
         let mut half = CountsBuilder::new(&names, 0..names.len(), whole.genes());
-        for (cell, entry) in (0..whole.cells()).flat_map(|cell| whole.row(cell).iter().map(move |entry| (cell, entry)))
-        {
-            half.add(cell, entry.gene as usize, rng.sample(Binomial::new(entry.value as u64, 0.5).unwrap()) as f32);
+        for (cell, entry) in (0..whole.cells()).flat_map(|cell| whole.row(cell).map(move |entry| (cell, entry))) {
+            let value = rng.sample(Binomial::new(entry.value as u64, 0.5).unwrap()) as f32;
+            half.add(
+                [0, 0],
+                (value > 0.0).then_some(Triplet { cell: cell as u32, gene: entry.gene, value }).as_slice(),
+            );
         }
         let predictor = Predictor::new(&model, &whole, &GeneIndex::new(whole.genes(), &table)).unwrap();
         let assess = |counts: &Counts| block_on(predictor.assess(counts, &mut Device::cpu(), &Silent)).unwrap();

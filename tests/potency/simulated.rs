@@ -9,9 +9,9 @@ use unblend::data::{Counts, Silent};
 use unblend::formats::InputFile;
 use unblend::potency::{Example, Predictor};
 
+use super::{Row, bundled, call, rows, share, table, train, try_call};
 use crate::common::runs::{assert_says, text_file};
 use crate::common::{block_on, gene_table, gpu};
-use crate::{Row, bundled, call, rows, share, table, train, try_call};
 
 static EXAMPLE: LazyLock<Example> = LazyLock::new(|| Example::simulate(&bundled()));
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use unblend::data::genes::GeneIndex;
 use unblend::prepare::{CANCERS, Example, MALIGNANT, STEM_CELL, Treatment, UNKNOWN};
 
-use crate::bench::*;
+use super::bench::*;
 use crate::common::gene_table;
 use crate::common::runs::{assert_says, text_file};
 

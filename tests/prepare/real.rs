@@ -5,7 +5,7 @@ use unblend::jobs::{CellSetup, PrepareRequest};
 use unblend::prepare::Settings;
 use unblend::stats::Roc;
 
-use crate::bench::*;
+use super::bench::*;
 use crate::common::runs::{Case, assert_says};
 use crate::common::{Recorder, block_on, open, real_data};
 

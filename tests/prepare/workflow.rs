@@ -7,7 +7,7 @@ use unblend::jobs::{CellSetup, Event, JobError, Session};
 use unblend::prepare::{ClusterEdits, MALIGNANT, STEM_CELL, Settings, Treatment};
 use unblend::stats::Roc;
 
-use crate::bench::*;
+use super::bench::*;
 use crate::common::runs::{Case, assert_says, text_file};
 use crate::common::{self, Recorder, block_on, seeded};
 

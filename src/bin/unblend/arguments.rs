@@ -14,13 +14,24 @@ use unblend::spatial::{KNOBS, Knob, Method, Preset, Settings, SettingsError};
 use crate::bulk::Bulk;
 use crate::evaluation_options::EvaluationOptions;
 use crate::figures::MapOptions;
+use crate::gather::Gather;
 use crate::potency::{Potency, Training};
 use crate::prepare_options::Prepare;
 use crate::project::{Keeping, Open};
 
+const EXAMPLES: &str = "\
+Examples:
+  unblend inspect cells.h5ad
+  unblend spatial --reference cells.h5ad --slide outs/ --report --out map/
+  unblend bulk --reference cells.h5ad --bulk samples.csv --out fractions/
+  unblend prepare patient1/ patient2/ --out reference/
+  unblend potency cells.h5ad --out states/
+
+unblend COMMAND --help lists a command's options.";
+
 /// Find out which cells make up a tissue.
 #[derive(Parser)]
-#[command(name = "unblend", version)]
+#[command(name = "unblend", version, after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -45,6 +56,11 @@ pub enum Command {
     PotencyTrain(Box<Training>),
     /// Write out a project's results, report and inputs
     Open(Open),
+    /// Join slides that were mapped apart into one comparison, report and project
+    Gather(Gather),
+    /// Print a script that makes a shell complete the options
+    #[command(after_help = "For Bash, add this to ~/.bashrc:\n  source <(unblend completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -194,7 +210,7 @@ pub fn knob_option<S, Scope>(knob: &data::Knob<S, Scope>, default: Option<String
 /// Defines `KnobOptions`: an option for each of a workflow's knobs, with the default that its help shows.
 macro_rules! knob_options {
     ($kind:ty, $knobs:expr, |$knob:ident| $default:expr) => {
-        pub struct KnobOptions(Vec<(&'static $kind, f64)>);
+        pub struct KnobOptions(pub Vec<(&'static $kind, f64)>);
         $crate::arguments::generated_options!(impl for KnobOptions);
 
         impl KnobOptions {

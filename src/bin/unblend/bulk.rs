@@ -122,18 +122,12 @@ impl Bulk {
     }
 }
 
-pub async fn bulk(arguments: &Bulk, terminal: &Terminal) -> Outcome {
-    let (settings, questions, mut session) = (arguments.settings()?, &arguments.questions, Session::default());
-    let mut setup = add_reference(&arguments.reference, &mut session, terminal)?;
-    setup.slides.push(input(
-        &mut session,
-        files(std::slice::from_ref(&arguments.bulk), terminal)?,
-        &arguments.answers.0,
-    ));
-    let tables = [
-        add_file(questions.sample_data.as_deref(), &mut session)?,
-        add_file(questions.measured.as_deref(), &mut session)?,
-    ];
+pub async fn bulk(arguments: &Bulk, session: &mut Session, terminal: &Terminal) -> Outcome {
+    let (settings, questions) = (arguments.settings()?, &arguments.questions);
+    let mut setup = add_reference(&arguments.reference, session, terminal)?;
+    setup.slides.push(input(session, files(std::slice::from_ref(&arguments.bulk), terminal)?, &arguments.answers.0));
+    let tables =
+        [add_file(questions.sample_data.as_deref(), session)?, add_file(questions.measured.as_deref(), session)?];
     let destination = Destination::check(&arguments.out, Workflow::Bulk, session.paths().map(Path::new))?;
     terminal.say_check(&session.check_bulk(&setup, terminal).await?, Some(Role::Cohort));
 
@@ -152,7 +146,7 @@ pub async fn bulk(arguments: &Bulk, terminal: &Terminal) -> Outcome {
     }
 
     // A question that fails does not cost the fractions.
-    let mut answers: Vec<Outcome<Report>> = match questions.relations(tables, &result.make_up, &session) {
+    let mut answers: Vec<Outcome<Report>> = match questions.relations(tables, &result.make_up, session) {
         Ok(relations) => Vec::from_iter(relations.into_iter().map(|(file, relation)| {
             Ok(session.relate(&RelateRequest { make_up: result.make_up.clone(), file, relation })?)
         })),
@@ -171,7 +165,7 @@ pub async fn bulk(arguments: &Bulk, terminal: &Terminal) -> Outcome {
             ..Project::default()
         }
     };
-    files.extend(arguments.keeping.files(project, &session, terminal).await?);
+    files.extend(arguments.keeping.files(project, session, terminal).await?);
     for answer in answers {
         match answer {
             Ok(report) => {
@@ -182,8 +176,6 @@ pub async fn bulk(arguments: &Bulk, terminal: &Terminal) -> Outcome {
         }
     }
     destination.write(&files)?;
-    // Freeing the gene table name by name would be a tenth of a small run.
-    std::mem::forget(session);
     terminal.say(&format!("The result is in {}.", arguments.out.display()));
     match failures {
         0 => Ok(()),

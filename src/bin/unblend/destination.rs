@@ -1,9 +1,8 @@
 //! Writes a result's files all or not at all, in place of the result that was there.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
-use std::{fs, path};
+use std::{fs, io, path};
 
 use unblend::jobs::{Download, MANIFEST, Workflow};
 
@@ -19,6 +18,9 @@ pub struct Destination {
     workflow: Workflow,
     inputs: BTreeSet<PathBuf>,
 }
+
+/// Writes one file at the path that it is given.
+type Writer<'a> = &'a dyn Fn(&Path) -> io::Result<()>;
 
 fn is_inside(name: &str) -> bool {
     !name.is_empty() && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
@@ -79,32 +81,43 @@ impl Destination {
     }
 
     pub fn write(&self, files: &[Download]) -> Result<(), WriteError> {
-        self.stage_and_move(files).map_err(|cause| self.error(cause))
+        self.write_with(files, [])
     }
 
-    fn stage_and_move(&self, files: &[Download]) -> io::Result<()> {
-        let manifest = Download::new(MANIFEST, String::from_iter(files.iter().map(|file| file.name.clone() + "\n")));
-        let mut files: Vec<_> = [&manifest].into_iter().chain(files).collect();
-        // The top run.json arrives last and leaves first, so that it marks a complete result.
-        files.sort_by_key(|file| file.name == "run.json");
-        if let Some(file) = files.iter().find(|file| !is_inside(&file.name)) {
-            return Err(io::Error::other(format!("{} lies outside it", file.name)));
-        }
-        let mut replaced = self.earlier();
-        replaced.extend(files.iter().map(|file| file.name.clone()));
-        self.check_names(&replaced)?;
+    /// With further files, which are too large to be held in memory.
+    pub fn write_with<const N: usize>(&self, files: &[Download], more: [(&str, Writer); N]) -> Result<(), WriteError> {
+        let writers = Vec::from_iter(files.iter().map(|file| |path: &Path| fs::write(path, &file.bytes)));
+        let held = files.iter().zip(&writers).map(|(file, writer)| (file.name.as_str(), writer as Writer));
+        self.stage_and_move(held.chain(more).collect()).map_err(|cause| self.error(cause))
+    }
 
+    fn stage_and_move(&self, files: Vec<(&str, Writer)>) -> io::Result<()> {
+        let manifest =
+            |path: &Path| fs::write(path, String::from_iter(files.iter().map(|(name, _)| format!("{name}\n"))));
+        let mut files: Vec<_> = [(MANIFEST, &manifest as Writer)].into_iter().chain(files.iter().copied()).collect();
+        // The top run.json arrives last and leaves first, so that it marks a complete result.
+        files.sort_by_key(|(name, _)| *name == "run.json");
+        if let Some((name, _)) = files.iter().find(|(name, _)| !is_inside(name)) {
+            return Err(io::Error::other(format!("{name} lies outside it")));
+        }
         let staging = self.staging()?;
         let staged = |side: &str, index: usize| staging.path().join(format!("{side}{index}"));
-        for (index, file) in files.iter().enumerate() {
-            let mut written = fs::File::create(staged("new", index))?;
-            written.write_all(&file.bytes)?;
-            written.sync_all()?;
+        for (index, (_, write)) in files.iter().enumerate() {
+            write(&staged("new", index))?;
+            fs::File::options().write(true).open(staged("new", index))?.sync_all()?;
         }
+
+        // Two runs that end at once take turns. Not every system can lock a folder.
+        fs::create_dir_all(&self.folder)?;
+        let _turn = fs::File::open(&self.folder).inspect(|folder| drop(folder.lock()));
+        self.check_workflow()?;
+        let mut replaced = self.earlier();
+        replaced.extend(files.iter().map(|(name, _)| (*name).to_owned()));
+        self.check_names(&replaced)?;
         let mut old: Vec<_> = replaced.iter().map(|name| self.folder.join(name)).filter(|path| path.exists()).collect();
         old.sort_by_key(|path| *path != self.folder.join("run.json"));
         let out = old.iter().enumerate().map(|(index, path)| [path.clone(), staged("old", index)]);
-        let into = files.iter().enumerate().map(|(index, file)| [staged("new", index), self.folder.join(&file.name)]);
+        let into = files.iter().enumerate().map(|(index, (name, _))| [staged("new", index), self.folder.join(name)]);
         let moved = move_all(&Vec::from_iter(out.chain(into)));
         replaced.iter().for_each(|name| self.remove_empty_folders(name));
         moved

@@ -6,6 +6,7 @@ mod destination;
 mod evaluation_options;
 mod evaluations;
 mod figures;
+mod gather;
 mod potency;
 mod prepare;
 mod prepare_options;
@@ -20,26 +21,37 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command, Inspect, ReferenceOptions};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use terminal::Terminal;
 use unblend::formats::{self, Answers, InputFile};
 use unblend::jobs::{CellSetup, Input, Session, Setup, Source, without_prepared, without_results};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
+/// The system's allocator is slow with the million small rows of a slide.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let Arguments { command, threads } = Arguments::parse();
-    let terminal = Terminal::new();
+    // Freeing all that it holds would only delay the exit.
+    let (terminal, session) = (Terminal::new(), Box::leak(Box::<Session>::default()));
     let outcome = pollster::block_on(async {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build_global()?;
+        // This thread is one of them, so that no more than the given number ever work.
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.map_or(0, usize::from))
+            .use_current_thread()
+            .build_global()?;
         match command {
-            Command::Bulk(arguments) => bulk::bulk(&arguments, &terminal).await,
-            Command::Inspect(arguments) => inspect(arguments, &terminal).await,
-            Command::Open(arguments) => project::open(&arguments, &terminal),
-            Command::Potency(arguments) => potency::potency(&arguments, &terminal).await,
-            Command::PotencyTrain(arguments) => potency::train(&arguments, &terminal).await,
-            Command::Prepare(arguments) => prepare::prepare(&arguments, &terminal).await,
-            Command::Spatial(arguments) => spatial::spatial(&arguments, &terminal).await,
+            Command::Bulk(arguments) => bulk::bulk(&arguments, session, &terminal).await,
+            Command::Completions { shell } => completions(shell),
+            Command::Gather(arguments) => gather::gather(&arguments, session, &terminal).await,
+            Command::Inspect(arguments) => inspect(arguments, session, &terminal).await,
+            Command::Open(arguments) => project::open(&arguments, session, &terminal),
+            Command::Potency(arguments) => potency::potency(&arguments, session, &terminal).await,
+            Command::PotencyTrain(arguments) => potency::train(&arguments, session, &terminal).await,
+            Command::Prepare(arguments) => prepare::prepare(&arguments, session, &terminal).await,
+            Command::Spatial(arguments) => spatial::spatial(&arguments, session, &terminal).await,
         }
     });
     let Err(error) = outcome else { return ExitCode::SUCCESS };
@@ -93,9 +105,15 @@ fn add_reference(options: &ReferenceOptions, session: &mut Session, terminal: &T
     Ok(setup)
 }
 
-async fn inspect(arguments: Inspect, terminal: &Terminal) -> Outcome {
-    let mut session = Session::default();
-    let input = input(&mut session, files(&arguments.paths, terminal)?, &arguments.answers.0);
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    // The generator panics if its output is closed.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "unblend", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
+}
+
+async fn inspect(arguments: Inspect, session: &mut Session, terminal: &Terminal) -> Outcome {
+    let input = input(session, files(&arguments.paths, terminal)?, &arguments.answers.0);
     let inspection = session.inspect(&input, terminal).await?;
     let text =
         if arguments.json { serde_json::to_string_pretty(&inspection)? } else { terminal::inspection(&inspection) };

@@ -81,19 +81,18 @@ fn tables(reports: &[Report]) -> impl Iterator<Item = Download> {
     reports.iter().flat_map(|report| &report.tables).cloned()
 }
 
-pub async fn potency(arguments: &Potency, terminal: &Terminal) -> Outcome {
+pub async fn potency(arguments: &Potency, session: &mut Session, terminal: &Terminal) -> Outcome {
     let Shared { ref out, ref network, seed, backend, ref answers } = arguments.shared;
-    let mut session = Session::default();
-    let found = add_samples(&arguments.paths, &answers.0, &mut session, terminal).await?;
+    let found = add_samples(&arguments.paths, &answers.0, session, terminal).await?;
     let setup = CellSetup {
         batch: arguments.batch.clone().or(found.batch.filter(|_| found.samples.len() > 1)),
         label: arguments.label.clone(),
-        model_file: add_file(arguments.model.as_deref(), &mut session)?,
+        model_file: add_file(arguments.model.as_deref(), session)?,
         samples: found.samples,
         ..CellSetup::default()
     };
     let (network_file, with_clusters) = (
-        add_file(network.as_deref(), &mut session)?,
+        add_file(network.as_deref(), session)?,
         arguments.clusters || arguments.figures.are_wanted() || arguments.keeping.is_wanted(),
     );
     let request = PotencyRequest { setup, network_file, with_clusters, seed, backend };
@@ -110,24 +109,23 @@ pub async fn potency(arguments: &Potency, terminal: &Terminal) -> Outcome {
         result.notes.iter().cloned(),
     ));
     result.reports.iter().for_each(|report| terminal.say(&report.finding));
-    let figures = arguments.figures.draw_potency(&mut session, &result, terminal).await?;
+    let figures = arguments.figures.draw_potency(session, &result, terminal).await?;
     let project = || Project {
         potency: PotencyWork { request, result: Some(result.clone().into()), ..PotencyWork::default() },
         ..Project::default()
     };
-    let kept = arguments.keeping.files(project, &session, terminal).await?;
+    let kept = arguments.keeping.files(project, session, terminal).await?;
     destination.write(&Vec::from_iter(tables(&result.reports).chain(figures).chain(kept).chain(result.downloads)))?;
     terminal.say(&format!("The result is in {}.", out.display()));
     Ok(())
 }
 
-pub async fn train(arguments: &Training, terminal: &Terminal) -> Outcome {
+pub async fn train(arguments: &Training, session: &mut Session, terminal: &Terminal) -> Outcome {
     let Shared { ref out, ref network, seed, backend, ref answers } = arguments.shared;
-    let mut session = Session::default();
     let request = TrainingRequest {
-        inputs: add_samples(&arguments.paths, &answers.0, &mut session, terminal).await?.samples,
+        inputs: add_samples(&arguments.paths, &answers.0, session, terminal).await?.samples,
         label: arguments.label.clone(),
-        network_file: add_file(network.as_deref(), &mut session)?,
+        network_file: add_file(network.as_deref(), session)?,
         settings: Settings { uses_programmes: !arguments.no_programmes, screens_cells: !arguments.keep_outliers, seed },
         backend,
     };

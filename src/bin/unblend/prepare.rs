@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use unblend::data::text;
-use unblend::jobs::{CellSetup, PrepareRequest, PrepareResult, PrepareWork, Project, Session, Workflow};
+use unblend::jobs::{
+    CellSetup, PREPARED_REFERENCE, PrepareRequest, PrepareResult, PrepareWork, Project, Session, Workflow,
+};
 use unblend::prepare::Treatment;
 
 use crate::destination::Destination;
@@ -11,9 +13,9 @@ use crate::prepare_options::Prepare;
 use crate::terminal::{self, Terminal};
 use crate::{Outcome, add_file, add_samples};
 
-pub async fn prepare(arguments: &Prepare, terminal: &Terminal) -> Outcome {
-    let (settings, edits, mut session) = (arguments.settings()?, arguments.edits()?, Session::default());
-    let setup = setup(arguments, &mut session, terminal).await?;
+pub async fn prepare(arguments: &Prepare, session: &mut Session, terminal: &Terminal) -> Outcome {
+    let (settings, edits) = (arguments.settings()?, arguments.edits()?);
+    let setup = setup(arguments, session, terminal).await?;
     let destination = Destination::check(&arguments.out, Workflow::Prepare, session.paths().map(Path::new))?;
     let mut request = PrepareRequest { setup, settings, edits, backend: arguments.backend };
 
@@ -24,18 +26,19 @@ pub async fn prepare(arguments: &Prepare, terminal: &Terminal) -> Outcome {
     for (label, ..) in others.filter(|_| !arguments.malignant.is_empty()) {
         request.setup.treatments.entry(label.clone()).or_insert(Treatment::Keep);
     }
-    let genes = arguments.figures.read_cell_genes(&mut session, &request, terminal).await?;
+    let genes = arguments.figures.read_cell_genes(session, &request, terminal).await?;
     let result = session.prepare(&request, terminal).await?;
     if arguments.stem_clusters.as_ref().is_some_and(|named| !named.is_empty()) && result.stem.clusters.is_empty() {
         return Err(format!("--stem-clusters has no clusters to choose from. {}", result.stem.finding).into());
     }
     terminal.say(&findings(&result));
 
-    let mut files = session.prepared_files(&request, true, terminal).await?;
-    files.extend(arguments.figures.draw_cells(&mut session, &result, &survey, genes, terminal).await?);
+    let mut files = session.prepared_files(&request, false, terminal).await?;
+    files.extend(arguments.figures.draw_cells(session, &result, &survey, genes, terminal).await?);
+    let reference = session.prepared_reference(&request, terminal).await?;
     let project = || Project { prepare: PrepareWork { request, result: Some(result.into()) }, ..Project::default() };
-    files.extend(arguments.keeping.files(project, &session, terminal).await?);
-    destination.write(&files)?;
+    files.extend(arguments.keeping.files(project, session, terminal).await?);
+    destination.write_with(&files, [(PREPARED_REFERENCE, &|path| reference.save(path))])?;
     terminal.say(&format!("The result is in {}.", arguments.out.display()));
     Ok(())
 }

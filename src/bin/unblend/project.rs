@@ -60,8 +60,7 @@ pub struct Open {
     out: PathBuf,
 }
 
-pub fn open(arguments: &Open, terminal: &Terminal) -> Outcome {
-    let mut session = Session::default();
+pub fn open(arguments: &Open, session: &mut Session, terminal: &Terminal) -> Outcome {
     let place = session.add_files([one_file(&arguments.project)?])[0];
     let destination = Destination::check(&arguments.out, Workflow::Project, session.paths().map(Path::new))?;
     let opened = session.open_project(place)?;

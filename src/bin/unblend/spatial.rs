@@ -6,7 +6,7 @@ use std::sync::Arc;
 use unblend::data::text;
 use unblend::jobs::{
     Download, JobError, MapResult, Preview, Project, Report, Role, Session, Setup, SlideResult, SpatialRequest,
-    SpatialWork, Workflow, compare, list_of_slides, slide_folders,
+    SpatialWork, Workflow, compare, in_slide_folders, list_of_slides,
 };
 
 use crate::arguments::Spatial;
@@ -20,7 +20,7 @@ const NONE_MAPPED: &str = "None of the slides could be mapped.";
 
 struct Run<'a> {
     terminal: &'a Terminal,
-    session: Session,
+    session: &'a mut Session,
     /// For the first slide.
     request: SpatialRequest,
     evaluations: Evaluations,
@@ -32,10 +32,13 @@ struct Run<'a> {
     titles: Vec<String>,
 }
 
-pub async fn spatial(arguments: &Spatial, terminal: &Terminal) -> Outcome {
-    let (settings, mut session) = (arguments.settings()?, Session::default());
-    let (mut setup, unreadable) = setup(arguments, &mut session, terminal)?;
-    let evaluations = Evaluations::read(&arguments.evaluations, &settings, &mut session, terminal)?;
+pub async fn spatial(arguments: &Spatial, session: &mut Session, terminal: &Terminal) -> Outcome {
+    let settings = arguments.settings()?;
+    for (knob, _) in arguments.knobs.0.iter().filter(|(knob, _)| !knob.applies_to(settings.method)) {
+        terminal.say(&format!("--{} has no effect on {}.", knob.name.replace('_', "-"), settings.method.title()));
+    }
+    let (mut setup, unreadable) = setup(arguments, session, terminal)?;
+    let evaluations = Evaluations::read(&arguments.evaluations, &settings, session, terminal)?;
     let destination = Destination::check(&arguments.out, Workflow::Spatial, session.paths().map(Path::new))?;
     let is_list = !arguments.slides.is_empty();
     if is_list {
@@ -44,7 +47,7 @@ pub async fn spatial(arguments: &Spatial, terminal: &Terminal) -> Outcome {
     let preview = session.check(&setup, terminal).await?;
     terminal.say_check(&preview, (!is_list).then_some(Role::Slide));
     let request = SpatialRequest { setup, slide: 0, settings, backend: arguments.backend };
-    evaluations.check(&mut session, &request, &preview, terminal).await?;
+    evaluations.check(session, &request, &preview, terminal).await?;
 
     let kept = arguments.keeping.is_wanted().then(|| Project {
         spatial: SpatialWork {
@@ -67,7 +70,7 @@ pub async fn spatial(arguments: &Spatial, terminal: &Terminal) -> Outcome {
         titles,
     };
     let mut files = if is_list { run.map_each(preview, unreadable).await? } else { run.map(0, None).await?.1 };
-    files.extend(arguments.keeping.files(|| run.kept.take().unwrap_or_default(), &run.session, terminal).await?);
+    files.extend(arguments.keeping.files(|| run.kept.take().unwrap_or_default(), run.session, terminal).await?);
     destination.write(&files)?;
     terminal.say(&format!("The result is in {}.", arguments.out.display()));
     match &run.failures[..] {
@@ -102,8 +105,8 @@ impl Run<'_> {
     async fn map(&mut self, slide: usize, title: Option<&str>) -> Outcome<(MapResult, Vec<Download>)> {
         let of_slide = title.map(|title| format!(" of {title}")).unwrap_or_default();
         let request = SpatialRequest { slide, ..self.request.clone() };
-        let genes = self.figures.read_genes(&mut self.session, &request, self.terminal).await?;
-        let mut result = self.session.spatial(&request, self.terminal).await?;
+        let genes = self.figures.read_genes(self.session, &request, self.terminal).await?;
+        let result = self.session.spatial(&request, self.terminal).await?;
         self.terminal.say(&format!("{}\n{}", result.shares.statement(), result.timing()));
         if let Some(project) = &mut self.kept {
             project
@@ -111,10 +114,10 @@ impl Run<'_> {
                 .results
                 .push(SlideResult { title: self.titles[slide].clone(), outcome: Ok(result.clone().into()) });
         }
-        let mut files = std::mem::take(&mut result.downloads);
+        let mut files = result.files();
         files.extend(self.figures.draw(&result, title, genes)?);
         let mut reports = Vec::new();
-        for (name, outcome) in self.evaluations.run(&mut self.session, &result, &mut reports, self.terminal).await {
+        for (name, outcome) in self.evaluations.run(self.session, &result, &mut reports, self.terminal).await {
             match outcome {
                 Ok(made) => files.extend(made),
                 Err(_) => self.failures.push(format!("the evaluation \"{name}\"{of_slide}")),
@@ -157,14 +160,16 @@ impl Run<'_> {
         slides.extend(unreadable);
         let failed = slides.iter().filter(|slide| slide.outcome.is_err());
         self.failures.extend(failed.map(|slide| format!("the slide {}", slide.title)));
-
-        let comparison = compare(&slides);
-        self.terminal.say(&format!("\n{}", terminal::report(&comparison)));
-        let mut all = report_files(comparison, ["", "figures/"])?;
-        all.push(list_of_slides(&slides));
-        for (folder, files) in slide_folders(&slides).into_iter().zip(files_by_slide) {
-            all.extend(files.into_iter().map(|file| Download::new(format!("{folder}/{}", file.name), file.bytes)));
-        }
-        Ok(all)
+        compared(&slides, files_by_slide, self.terminal)
     }
+}
+
+/// The files of the slides' comparison, and each slide's own in a folder.
+pub fn compared(slides: &[SlideResult], own: Vec<Vec<Download>>, terminal: &Terminal) -> Outcome<Vec<Download>> {
+    let comparison = compare(slides);
+    terminal.say(&format!("\n{}", terminal::report(&comparison)));
+    let mut all = report_files(comparison, ["", "figures/"])?;
+    all.push(list_of_slides(slides));
+    all.extend(in_slide_folders(slides, own));
+    Ok(all)
 }

@@ -8,6 +8,8 @@ use wgpu::{Buffer, BufferUsages};
 pub enum GpuError {
     #[error("no WebGPU device is available")]
     Missing,
+    #[error("the only WebGPU device is emulated, and slower")]
+    Emulated,
     #[error("the GPU was lost ({0})")]
     Lost(String),
     #[error("a matrix of {0} MB is more than WebGPU allows in one buffer")]
@@ -25,7 +27,7 @@ pub struct Device {
 
 impl Device {
     /// Asks for no feature or limit beyond WebGPU's defaults.
-    pub async fn open() -> Result<Self, GpuError> {
+    pub async fn open(takes_emulated: bool) -> Result<Self, GpuError> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,
             ..Default::default()
@@ -36,6 +38,9 @@ impl Device {
         }
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         let adapter = instance.request_adapter(&options).await.map_err(|_| GpuError::Missing)?;
+        if adapter.get_info().device_type == wgpu::DeviceType::Cpu && !takes_emulated {
+            return Err(GpuError::Emulated);
+        }
         let (raw, queue) =
             adapter.request_device(&Default::default()).await.map_err(|error| GpuError::Fault(error.to_string()))?;
 

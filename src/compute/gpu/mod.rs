@@ -42,8 +42,9 @@ pub struct Program {
 }
 
 impl Gpu {
-    pub async fn open() -> Result<Self, GpuError> {
-        let device = Device::open().await?;
+    /// A device that is emulated on the CPU is far slower than [`super::Cpu`].
+    pub async fn open(takes_emulated: bool) -> Result<Self, GpuError> {
+        let device = Device::open(takes_emulated).await?;
         Ok(Self {
             kernels: Kernels::new(&device),
             device,
@@ -53,14 +54,9 @@ impl Gpu {
         })
     }
 
-    /// Whether the device is emulated on the CPU, and so far slower than [`super::Cpu`].
-    pub fn is_software(&self) -> bool {
-        self.device.adapter.device_type == wgpu::DeviceType::Cpu
-    }
-
     /// The adapter's name. Browsers usually withhold it.
     pub fn describe(&self) -> String {
-        match (self.device.adapter.name.as_str(), self.is_software()) {
+        match (self.device.adapter.name.as_str(), self.device.adapter.device_type == wgpu::DeviceType::Cpu) {
             ("", true) => "software adapter".into(),
             ("", false) => "graphics card".into(),
             (name, _) => name.into(),

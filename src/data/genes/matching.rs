@@ -47,14 +47,17 @@ struct Side<'a> {
     species: Option<Species>,
     keys: HashSet<String>,
     outright: HashSet<usize>,
+    /// For each name, the gene whose ID or current symbol it is.
+    found: Vec<Option<usize>>,
 }
 
 impl<'a> Side<'a> {
     fn new(title: &'static str, given: &'a GeneNames, table: &GeneTable) -> Self {
         let species = table.species_of(&given.names);
-        let outright =
-            given.names.iter().filter_map(|name| table.with_id(name).or(table.current(species?, name))).collect();
-        Self { title, given, species, keys: given.names.iter().map(|name| key(name)).collect(), outright }
+        let found =
+            Vec::from_iter(given.names.iter().map(|name| table.with_id(name).or(table.current(species?, name))));
+        let outright = found.iter().flatten().copied().collect();
+        Self { title, given, species, keys: given.names.iter().map(|name| key(name)).collect(), outright, found }
     }
 
     /// The gene that a name means when it is no current symbol.
@@ -84,21 +87,21 @@ impl<'a> Side<'a> {
     }
 
     fn resolve(&self, other: &Self, table: &GeneTable) -> Vec<Named> {
-        let outright = |name: &str| table.with_id(name).or(table.current(self.species?, name));
-        let guess =
-            |name: &String| if outright(name).is_none() { self.guess(name, table) } else { (None, Change::Respelled) };
-        let guesses: Vec<_> = self.given.names.iter().map(guess).collect();
+        let guess = |(name, found): (&String, &Option<_>)| {
+            found.map_or_else(|| self.guess(name, table), |_| (None, Change::Respelled))
+        };
+        let guesses: Vec<_> = self.given.names.iter().zip(&self.found).map(guess).collect();
         let mut claims = HashMap::<_, HashSet<_>>::default();
-        for (name, (gene, _)) in self.given.names.iter().zip(&guesses) {
+        for (name, (gene, _)) in self.given.names.iter().zip(&guesses).filter(|(_, guess)| guess.0.is_some()) {
             claims.entry(*gene).or_default().insert(key(name));
         }
-        let named = self.given.names.iter().zip(guesses).map(|(name, (guessed, change))| {
+        let named = self.given.names.iter().zip(&self.found).zip(guesses).map(|((name, &found), (guessed, change))| {
             // A file that lists a name beside the gene it might stand for holds them to be two genes.
             let is_distinct = |gene: &usize| {
                 let listed_beside = |side: &Self| side.outright.contains(gene) && side.keys.contains(&key(name));
                 claims[&Some(*gene)].len() > 1 || listed_beside(self) || listed_beside(other)
             };
-            let (gene, change) = match (outright(name), guessed.filter(|gene| !is_distinct(gene))) {
+            let (gene, change) = match (found, guessed.filter(|gene| !is_distinct(gene))) {
                 (Some(gene), _) => (Some(gene), is_ensembl_id(name).then_some(Change::FromId)),
                 (_, Some(gene)) => (Some(gene), Some(change)),
                 _ if change != Change::Respelled => (None, Some(Change::UnclearDate)),
@@ -196,8 +199,10 @@ impl Matching {
 
     /// The notes call the slide by this title.
     pub fn with_title(reference: &GeneNames, slide: &GeneNames, title: &'static str, table: &GeneTable) -> Self {
-        let sides = [Side::new("reference", reference, table), Side::new(title, slide, table)];
-        let mut named = [sides[0].resolve(&sides[1], table), sides[1].resolve(&sides[0], table)];
+        let sides: [_; 2] =
+            rayon::join(|| Side::new("reference", reference, table), || Side::new(title, slide, table)).into();
+        let resolve = |side: usize| sides[side].resolve(&sides[1 - side], table);
+        let mut named: [_; 2] = rayon::join(|| resolve(0), || resolve(1)).into();
         let mut notes = Vec::new();
         sides.iter().zip(&named).for_each(|(side, named)| side.describe(named, &mut notes));
 

@@ -6,7 +6,7 @@ mod matching;
 mod names;
 mod table;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 pub use index::GeneIndex;
 pub use matching::{Matching, Naming};

@@ -1,8 +1,11 @@
 //! The bundled human and mouse genes. `assets/README.md` gives their sources.
 
-use foldhash::HashMap;
+use std::sync::OnceLock;
 
-use super::{key, without_version};
+use foldhash::{HashMap, HashMapExt};
+use rayon::prelude::*;
+
+use super::{is_ensembl_id, key, without_version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Species {
@@ -27,6 +30,7 @@ pub struct Locus {
 }
 
 pub(super) struct Gene {
+    species: Species,
     pub id: Box<str>,
     pub symbol: Box<str>,
     pub ortholog: Option<usize>,
@@ -48,49 +52,82 @@ struct Names {
 #[derive(Default)]
 pub struct GeneTable {
     pub(super) genes: Vec<Gene>,
-    ids: HashMap<Box<str>, (Species, usize)>,
+    /// Made when a file first names a gene by its ID.
+    ids: OnceLock<HashMap<Box<str>, usize>>,
     names: [Names; 2],
+}
+
+/// A gene, with what else its line says.
+struct Line<'a> {
+    gene: Gene,
+    previous: &'a str,
+    aliases: &'a str,
+    ortholog: &'a str,
+}
+
+impl<'a> Line<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let mut fields = line.split(['\t']);
+        let [species, id, symbol, previous, aliases, ortholog, chromosome, megabase, length] =
+            [(); 9].map(|()| fields.next());
+        let locus = chromosome?.parse().ok().zip(megabase?.parse().ok());
+        let gene = Gene {
+            species: if species? == "human" { Species::Human } else { Species::Mouse },
+            id: id?.into(),
+            symbol: symbol?.into(),
+            ortholog: None,
+            locus: locus.map(|(chromosome, megabase)| Locus { chromosome, megabase }),
+            length: length?.parse().ok(),
+        };
+        Some(Self { gene, previous: previous?, aliases: aliases?, ortholog: ortholog? })
+    }
+}
+
+impl Names {
+    fn of(species: Species, lines: &[Line]) -> Self {
+        let own = || lines.iter().enumerate().filter(move |(_, line)| line.gene.species == species);
+        let current = || {
+            let mut index = Index::with_capacity(own().count());
+            own().for_each(|(place, line)| _ = index.entry(key(&line.gene.symbol)).or_insert(Some(place)));
+            index
+        };
+        let former = |list: for<'a> fn(&Line<'a>) -> &'a str| {
+            let mut index = Index::with_capacity(own().count());
+            for (place, name) in
+                own().flat_map(|(place, line)| list(line).split_terminator(['|']).map(move |name| (place, name)))
+            {
+                let gene = index.entry(key(name)).or_insert(Some(place));
+                *gene = gene.filter(|&gene| gene == place);
+            }
+            index
+        };
+        let (current, (previous, aliases)) =
+            rayon::join(current, || rayon::join(|| former(|line| line.previous), || former(|line| line.aliases)));
+        Self { current, previous, aliases }
+    }
 }
 
 impl GeneTable {
     /// Reads the lines of `assets/genes.tsv.gz`, in which human genes come first.
     pub fn parse(text: &str) -> Self {
-        let mut table = Self::default();
-        for line in text.lines() {
-            let fields = Vec::from_iter(line.split('\t'));
-            let [species, id, symbol, previous, aliases, ortholog, chromosome, megabase, length] = fields[..] else {
-                continue;
-            };
-            let locus = chromosome.parse().ok().zip(megabase.parse().ok());
-            let locus = locus.map(|(chromosome, megabase)| Locus { chromosome, megabase });
-            let species = if species == "human" { Species::Human } else { Species::Mouse };
+        let lines: Vec<_> = text.par_lines().filter_map(Line::parse).collect();
+        let names = rayon::join(|| Names::of(Species::Human, &lines), || Names::of(Species::Mouse, &lines)).into();
+        let mut table = Self { genes: Vec::with_capacity(lines.len()), names, ids: OnceLock::new() };
+        for Line { gene, ortholog, .. } in lines {
             let place = table.genes.len();
-            let ortholog = table.current(Species::Human, ortholog);
+            let ortholog =
+                Some(ortholog).filter(|name| !name.is_empty()).and_then(|name| table.current(Species::Human, name));
+            let ortholog = ortholog.filter(|&human| human < place);
             ortholog.into_iter().for_each(|human| table.genes[human].ortholog = Some(place));
-            table.genes.push(Gene {
-                id: id.into(),
-                symbol: symbol.into(),
-                ortholog,
-                locus,
-                length: length.parse().ok(),
-            });
-            table.ids.entry(id.into()).or_insert((species, place));
-
-            let names = &mut table.names[species as usize];
-            names.current.entry(key(symbol)).or_insert(Some(place));
-            for (index, list) in [(&mut names.previous, previous), (&mut names.aliases, aliases)] {
-                for name in list.split_terminator('|') {
-                    let gene = index.entry(key(name)).or_insert(Some(place));
-                    *gene = gene.filter(|&gene| gene == place);
-                }
-            }
+            table.genes.push(Gene { ortholog, ..gene });
         }
-        table.ids.remove("");
         table
     }
 
     pub(super) fn with_id(&self, id: &str) -> Option<usize> {
-        self.ids.get(without_version(id)).map(|&(_, gene)| gene)
+        let id = Some(without_version(id)).filter(|id| is_ensembl_id(id))?;
+        let index = || self.genes.iter().enumerate().rev().map(|(place, gene)| (gene.id.clone(), place)).collect();
+        self.ids.get_or_init(index).get(id).copied()
     }
 
     pub(super) fn current(&self, species: Species, symbol: &str) -> Option<usize> {
@@ -131,8 +168,8 @@ impl GeneTable {
         let (mut own, mut spelled, mut known) = ([0_usize; 2], [0_usize; 2], 0);
         for name in names {
             let found = [Species::Human, Species::Mouse].map(|species| self.current(species, name));
-            match (self.ids.get(without_version(name)), found) {
-                (Some(&(species, _)), _) => own[species as usize] += 1,
+            match (self.with_id(name), found) {
+                (Some(gene), _) => own[self.genes[gene].species as usize] += 1,
                 (_, [None, None]) => continue,
                 // One species often keeps a symbol that the other has since replaced.
                 (_, [Some(_), None]) if self.former(Species::Mouse, name).is_none() => own[0] += 1,

@@ -4,11 +4,12 @@ mod frame;
 mod visium;
 
 use super::choices::Chooser;
-use super::dataset::{Contents, GeneNames, Layer};
+use super::contents::{Contents, Layer};
 use super::error::unusable;
 use super::hdf5::{CompressedMatrix, DenseMatrix, Node};
 use super::matrix::{MatrixSource, RowsAre};
 use super::{Annotations, Problem};
+use crate::data::genes::GeneNames;
 
 use frame::{Column, Frame};
 

@@ -2,9 +2,10 @@
 
 use super::object::Object;
 use super::{add_column, coordinates, layer};
+use crate::data::genes::GeneNames;
 use crate::formats::Problem;
 use crate::formats::choices::Chooser;
-use crate::formats::dataset::{Contents, GeneNames};
+use crate::formats::contents::Contents;
 use crate::formats::error::{unusable, within};
 
 /// The elements of a SimpleList or the columns of a DataFrame.

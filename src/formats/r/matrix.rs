@@ -87,8 +87,9 @@ impl MatrixSource for RMatrix {
                 let mut places = places.open()?;
                 Box::new(starts.ranges().map(move |range| {
                     let count = (range.end - range.start) as usize;
-                    let entries = places.next(count)?.into_iter().zip(values.next(count)?);
-                    Ok(starts.block(*rows_are, range.start, entries.map(|(place, value)| (index(place), value as f32))))
+                    let places = Vec::from_iter(places.next(count)?.into_iter().map(index));
+                    let values = Vec::from_iter(values.next(count)?.into_iter().map(|value| value as f32));
+                    Ok(starts.block(*rows_are, range.start, &places, &values))
                 }))
             }
             Layout::Triplets { cells, genes } => {

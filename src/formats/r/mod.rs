@@ -8,9 +8,10 @@ mod seurat_images;
 mod unserialize;
 
 use super::choices::Chooser;
-use super::dataset::{Contents, GeneNames, Layer};
+use super::contents::{Contents, Layer};
 use super::error::unusable;
 use super::{Annotations, InputFile, Problem, Topic};
+use crate::data::genes::GeneNames;
 use crate::data::text;
 use matrix::RMatrix;
 use object::Object;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::data::limits;
 use crate::formats::error::within;
-use crate::formats::source::Stream;
+use crate::formats::stream::Stream;
 use crate::formats::{InputFile, Problem};
 
 /// A character vector in one allocation. A large object repeats its cells' names many times.

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use super::matrix::RMatrix;
 use super::object::Object;
 use super::{add_column, coordinates, seurat_images};
+use crate::data::genes::GeneNames;
 use crate::formats::Problem;
 use crate::formats::choices::Chooser;
-use crate::formats::dataset::{Contents, GeneNames, Layer};
+use crate::formats::contents::{Contents, Layer};
 use crate::formats::error::unusable;
 use crate::formats::matrix::{Rearranged, Stacked};
 

@@ -6,7 +6,7 @@ use super::coordinates;
 use super::object::Object;
 use crate::data::TissueImage;
 use crate::formats::choices::Chooser;
-use crate::formats::dataset::Contents;
+use crate::formats::contents::Contents;
 use crate::formats::{Problem, Topic, image};
 
 pub(super) fn read(

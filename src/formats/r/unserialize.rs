@@ -10,7 +10,7 @@ use std::rc::Rc;
 use super::object::{Object, Span, Strings, Value};
 use crate::data::limits;
 use crate::formats::error::{unusable, within};
-use crate::formats::source::Stream;
+use crate::formats::stream::Stream;
 use crate::formats::{InputFile, Problem};
 
 /// A longer vector stays in the file, as do all once this many bytes of them are held.

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Table;
 use super::numbers::is_number;
 use crate::formats::choices::Chooser;
@@ -27,6 +29,9 @@ pub fn read_network(file: &InputFile) -> Result<Network, ReadError> {
         let [one, other] = Vec::from_iter((0..width).filter(has_names).take(2))[..] else {
             return Err(unusable!("it has no two columns of gene symbols. A network has a pair of them in each row."));
         };
+        for name in rows.iter_mut().flatten().filter(|name| !name.is_ascii() || name.ends_with('.')) {
+            *name = String::from_iter(name.nfkc()).trim_end_matches('.').into();
+        }
         let pairs = rows.iter().filter_map(|row| Some([row.get(one)?.as_str(), row.get(other)?.as_str()]));
         Ok(Network::new(pairs.filter(|pair| !pair.contains(&""))))
     })

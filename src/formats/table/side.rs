@@ -1,15 +1,16 @@
 //! Tables of labels or positions that come beside a matrix. They are joined by name, never by order.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::OnceCell;
 
 use csv::StringRecord;
+use foldhash::{HashMap, HashSet};
 
 use super::Table;
 use super::layout::{Layout, field, heads_names, line, width};
 use super::numbers::{Evidence, is_number};
 use crate::data::{Labels, limits, text};
 use crate::formats::choices::{Answers, Chooser};
-use crate::formats::dataset::Contents;
+use crate::formats::contents::Contents;
 use crate::formats::error::{unusable, within};
 use crate::formats::{Annotations, InputFile, Problem, Topic};
 
@@ -21,7 +22,8 @@ const VISIUM_COLUMNS: [&str; 6] =
 struct CellIndex<'a> {
     exact: HashMap<&'a str, usize>,
     /// `None` where two cells have one loose name.
-    loose: HashMap<String, Option<usize>>,
+    loose: OnceCell<HashMap<String, Option<usize>>>,
+    cells: &'a [String],
 }
 
 /// R turns `-` and spaces into `.` and puts `X` before a digit, and some tools drop the `-1`.
@@ -33,23 +35,35 @@ fn loosen(name: &str) -> String {
 
 impl<'a> CellIndex<'a> {
     fn new(cells: &'a [String]) -> Self {
-        let mut loose = HashMap::new();
-        for (cell, name) in cells.iter().enumerate() {
-            loose.entry(loosen(name)).and_modify(|found| *found = None).or_insert(Some(cell));
-        }
-        Self { exact: cells.iter().map(String::as_str).zip(0..).collect(), loose }
+        Self { exact: cells.iter().map(String::as_str).zip(0..).collect(), loose: OnceCell::new(), cells }
     }
 
     fn find(&self, name: &str) -> Option<usize> {
-        self.exact.get(name).copied().or_else(|| *self.loose.get(&loosen(name))?)
+        let index_loosely = || {
+            let mut loose = HashMap::default();
+            for (cell, name) in self.cells.iter().enumerate() {
+                loose.entry(loosen(name)).and_modify(|found| *found = None).or_insert(Some(cell));
+            }
+            loose
+        };
+        self.exact.get(name).copied().or_else(|| *self.loose.get_or_init(index_loosely).get(&loosen(name))?)
     }
+}
+
+/// Where a cell's row starts among a table's fields, and its line in the file.
+#[derive(Clone, Copy)]
+struct Row {
+    start: usize,
+    line: u64,
 }
 
 /// A table's rows, in the order of the cells.
 pub(in crate::formats) struct Joined {
     header: Vec<String>,
     key: usize,
-    rows: Vec<Option<StringRecord>>,
+    /// Of all the rows, one after another: a record for each of a million bins would take thrice the memory.
+    fields: StringRecord,
+    rows: Vec<Option<Row>>,
     pub unmatched: usize,
     first_names: String,
 }
@@ -99,35 +113,41 @@ impl Joined {
             columns => (1..=columns).map(|number| format!("column {number}")).collect(),
         };
         let first_names = text::some_of(layout.column(key).take(2), 2);
-        let mut joined = Self { header, key, rows: vec![None; cells.len()], unmatched: 0, first_names };
+        let (fields, rows) = (StringRecord::new(), vec![None; cells.len()]);
+        let mut joined = Self { header, key, fields, rows, unmatched: 0, first_names };
+        let columns = Vec::from_iter(joined.columns().map(|(column, _)| column));
 
-        let (mut rows, mut row, mut held) = (layout.rows(table, headless)?, StringRecord::new(), 0);
+        let (mut rows, mut row) = (layout.rows(table, headless)?, StringRecord::new());
         while rows.read(&mut row)? {
             let Some(cell) = index.find(field(&row, key)) else {
                 joined.unmatched += usize::from(width(&row) > 1 && !layout.is_header(&row));
                 within(joined.unmatched as u64, limits::CELLS, "rows or more")?;
                 continue;
             };
-            held += (row.as_slice().len() + row.len() * size_of::<usize>() + 100) as u64;
-            within(held, limits::WHOLE_BYTES, "bytes or more of labels and positions")?;
+            let held = joined.fields.as_slice().len() + joined.fields.len() * size_of::<usize>();
+            within(held as u64, limits::WHOLE_BYTES, "bytes or more of labels and positions")?;
             if width(&row) > joined.header.len() {
                 return Err(unusable!(
                     "line {} has more fields than the header. A comma inside a label needs quotes.",
                     line(&row)
                 ));
             }
-            let differs = |earlier: &StringRecord| {
-                joined.columns().any(|(column, _)| field(earlier, column) != field(&row, column))
-            };
-            if let Some(earlier) = joined.rows[cell].as_ref().filter(|earlier| differs(earlier)) {
-                let name = text::excerpt(&cells[cell]);
-                return Err(unusable!("lines {} and {} say different things about {name}.", line(earlier), line(&row)));
+            let fields = columns.iter().map(|&column| field(&row, column));
+            match joined.rows[cell] {
+                None => {
+                    joined.rows[cell] = Some(Row { start: joined.fields.len(), line: line(&row) });
+                    joined.fields.extend(fields);
+                }
+                Some(earlier) if (earlier.start..).zip(fields).all(|(at, text)| joined.fields[at] == *text) => {}
+                Some(earlier) => {
+                    let name = text::excerpt(&cells[cell]);
+                    return Err(unusable!(
+                        "lines {} and {} say different things about {name}.",
+                        earlier.line,
+                        line(&row)
+                    ));
+                }
             }
-            // A fresh record, since a clone would keep the reader's spare room.
-            let mut kept = StringRecord::with_capacity(row.as_slice().len(), row.len());
-            kept.extend(&row);
-            kept.set_position(row.position().cloned());
-            joined.rows[cell] = Some(kept);
         }
         Ok(joined)
     }
@@ -139,8 +159,8 @@ impl Joined {
 
     /// Each column's name, and for each cell its text and line.
     pub fn fields(&self) -> impl Iterator<Item = (&String, impl Iterator<Item = Option<(&str, u64)>> + Clone)> {
-        self.columns().map(|(column, name)| {
-            (name, self.rows.iter().map(move |row| row.as_ref().map(|row| (field(row, column), line(row)))))
+        self.columns().enumerate().map(move |(place, (_, name))| {
+            (name, self.rows.iter().map(move |row| row.map(|row| (&self.fields[row.start + place], row.line))))
         })
     }
 
@@ -154,10 +174,8 @@ impl Joined {
     }
 
     pub fn has_positions(&self) -> bool {
-        let numeric = self
-            .columns()
-            .filter(|&(column, _)| is_mostly_numeric(self.rows.iter().flatten().map(|row| field(row, column))));
-        Annotations::has_position_pair(&Vec::from_iter(numeric.map(|(_, name)| name.clone())))
+        let numeric = self.fields().filter(|(_, fields)| is_mostly_numeric(fields.clone().flatten().map(|at| at.0)));
+        Annotations::has_position_pair(&Vec::from_iter(numeric.map(|(name, _)| name.clone())))
     }
 
     pub fn add_to(&self, contents: &mut Contents, file: &InputFile) -> Result<(), Problem> {

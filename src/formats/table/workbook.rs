@@ -8,7 +8,7 @@ use super::{Rewritten, spell};
 use crate::data::limits;
 use crate::formats::choices::Chooser;
 use crate::formats::error::{unusable, within};
-use crate::formats::source::Cursor;
+use crate::formats::stream::Cursor;
 use crate::formats::{InputFile, Problem, Topic, archive};
 
 /// Excel's own limit.

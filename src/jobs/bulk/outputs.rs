@@ -7,8 +7,9 @@ use super::Fitted;
 use crate::bulk::{Trained, Units};
 use crate::data::{Unfitted, text};
 use crate::formats::csv_output::{CsvOutput, number, table};
-use crate::jobs::load::Checksum;
-use crate::jobs::outputs::{describe_input, intervals_csv};
+use crate::jobs::checksums::Checksum;
+use crate::jobs::map_files::intervals_csv;
+use crate::jobs::outputs::describe_input;
 use crate::jobs::plan::{ReferencePlan, SlidePlan};
 use crate::jobs::{Download, Workflow};
 
@@ -51,7 +52,9 @@ impl Fitted {
                     |(sample, kind): (usize, usize)| self.samples[sample].1.map_or(f32::NAN, |row| ends[[row, kind]]);
                 Array2::from_shape_fn((names.len(), self.types.len()), end)
             });
-            files.push(Download::new("intervals.csv", intervals_csv("sample", &names, &self.types, [&lower, &upper])));
+            let ends = |sample, kind| [&lower, &upper].map(|ends| ends[[sample, kind]]);
+            let pieces = Vec::from_iter(intervals_csv("sample", names.clone(), &self.types, ends));
+            files.push(Download::new("intervals.csv", pieces.concat()));
         }
         let (genes, expression) = (self.gene_names(0..self.genes.len()), &self.expression);
         let levels = table("gene", &genes, self.known_types(), |gene, kind| rounded(expression.in_cohort(gene, kind)));

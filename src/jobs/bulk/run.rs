@@ -9,9 +9,9 @@ use super::outputs::Record;
 use super::{MakeUp, overview};
 use crate::bulk::{self, Cells, Cohort, Estimate, Expression, Profiles, Settings, Units};
 use crate::data::{Monitor, OTHERS, Stage, Validation, text};
+use crate::jobs::backend::open_device;
 use crate::jobs::load::no_counts;
 use crate::jobs::reporter::Reporter;
-use crate::jobs::spatial::open_device;
 use crate::jobs::{BackendChoice, Download, Host, JobError, Report, Session, Setup};
 
 /// A weaker trend with gene length is not worth a word.
@@ -146,8 +146,8 @@ impl Session {
 
         fitted.remarks(&cells).into_iter().for_each(|remark| monitor.note(remark));
         let checksums = [
-            self.checksums(&reference.input, &reference.dataset, &monitor).await?,
-            self.checksums(&plan.inputs[1], &plan.dataset, &monitor).await?,
+            self.checksums.of(&reference.input, &reference.dataset, &monitor).await?,
+            self.checksums.of(&plan.inputs[1], &plan.dataset, &monitor).await?,
         ];
         let (notes, make_up, warning) = (monitor.notes.take(), fitted.make_up(), fitted.warning());
         let donor = reference.donors(request.donor.as_deref())?.map(|column| column.name.as_str());

@@ -3,9 +3,9 @@
 use super::relations::add_agreements;
 use crate::bulk::SelfTest;
 use crate::data::text;
+use crate::jobs::backend::open_device;
 use crate::jobs::report::{Cell, header};
 use crate::jobs::reporter::Reporter;
-use crate::jobs::spatial::open_device;
 use crate::jobs::{BulkRequest, Host, JobError, Report, Session};
 use crate::plot::charts::{self, HeatScale};
 use crate::stats::best_first;

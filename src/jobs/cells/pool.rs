@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::data::genes::{self, GeneIndex, GeneTable, Naming};
 use crate::data::{Counts, CountsBuilder, Labels, Monitor, Portion, Stage, limits, text};
 use crate::formats::{Dataset, LabelColumn};
+use crate::jobs::checksums::Checksums;
 use crate::jobs::load::{add_counts, no_counts};
 use crate::jobs::{Input, JobError};
 use crate::prepare::{Key, Measures};
@@ -43,7 +44,12 @@ pub(super) fn sample_column<'a>(taken: impl Iterator<Item = &'a str>) -> String 
 }
 
 impl Pool {
-    pub async fn read(samples: Vec<Sample>, table: &GeneTable, monitor: &impl Monitor) -> Result<Self, JobError> {
+    pub(super) async fn read(
+        samples: Vec<Sample>,
+        table: &GeneTable,
+        checksums: &mut Checksums,
+        monitor: &impl Monitor,
+    ) -> Result<Self, JobError> {
         let cells: u64 = samples.iter().map(|sample| sample.dataset.cells.len() as u64).sum();
         if cells > limits::CELLS {
             let [cells, limit] = [cells, limits::CELLS].map(text::number);
@@ -55,23 +61,21 @@ impl Pool {
         let shared = lists.shared(&samples, &mut notes)?;
 
         let mut builder = CountsBuilder::new(&names, 0..names.len(), &lists.all());
-        let (mut first_cell, mut seen) = (0, HashMap::new());
+        let mut first_cell = 0;
         for (sample, &list) in samples.iter().zip(&lists.of_sample) {
             let end = first_cell + sample.dataset.cells.len();
             let span = [first_cell, end].map(|cell| cell as f32 / names.len() as f32);
             let monitor = Portion { whole: monitor, stage: Stage::ReadingCells, span };
-            let (before, first) = (builder.held(), [first_cell, lists.start(list)]);
-            let total = add_counts(&mut builder, &sample.dataset, first, Stage::ReadingCells, &monitor).await?;
-            if builder.held() == before {
+            let (before, first) = (builder.bytes(), [first_cell, lists.start(list)]);
+            checksums.start(&sample.input, &sample.dataset).await;
+            add_counts(&mut builder, &sample.dataset, first, Stage::ReadingCells, &monitor).await?;
+            if builder.bytes() == before {
                 return Err(no_counts(&sample.dataset));
-            }
-            if let Some(twin) = seen.insert((builder.held() - before, total as u64), &sample.dataset.name) {
-                let name = &sample.dataset.name;
-                return Err(JobError::Setup(format!("{twin} and {name} hold the same counts. Remove one.")));
             }
             first_cell = end;
         }
         let mut counts = builder.finish();
+        refuse_twins(&samples, &counts)?;
         // A cell's quality goes by all of its own genes.
         let mut measures = Measures::of(&counts);
         if let Some(shared) = shared {
@@ -101,6 +105,24 @@ impl Pool {
             })
         })
     }
+}
+
+/// One sample in two files would count double, and pass for two batches.
+fn refuse_twins(samples: &[Sample], counts: &Counts) -> Result<(), JobError> {
+    let of_cell =
+        samples.iter().enumerate().flat_map(|(place, sample)| sample.dataset.cells.iter().map(move |_| place));
+    let (of_cell, mut sizes) = (Vec::from_iter(of_cell), vec![(0, 0.0); samples.len()]);
+    for row in 0..counts.cells() {
+        let (entries, total) = &mut sizes[of_cell[counts.origin(row)]];
+        (*entries, *total) = (*entries + counts.row(row).len(), *total + counts.total(row));
+    }
+    let mut seen = HashMap::new();
+    for (Sample { dataset, .. }, (entries, total)) in samples.iter().zip(sizes) {
+        if let Some(twin) = seen.insert((entries, total as u64), &dataset.name) {
+            return Err(JobError::Setup(format!("{twin} and {} hold the same counts. Remove one.", dataset.name)));
+        }
+    }
+    Ok(())
 }
 
 fn cell_names(samples: &[Sample], notes: &mut Vec<String>) -> Vec<String> {
@@ -191,6 +213,10 @@ impl GeneLists {
                     "The samples share {shared}, too few for one set. {first}. {odd}."
                 )));
             }
+        }
+        if all.len() as u64 > limits::GENES {
+            let [genes, limit] = [all.len() as u64, limits::GENES].map(text::number);
+            return Err(JobError::Setup(format!("The samples list {genes} genes, and the limit is {limit}.")));
         }
         let [used, left_out] = [shared.len(), all.len() - shared.len()].map(|genes| text::count(genes, "gene"));
         let differ = shared.len() < all.len();

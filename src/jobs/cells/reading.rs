@@ -41,7 +41,8 @@ impl Session {
             monitor.advance(Stage::Opening, samples.len() as f32 / setup.samples.len() as f32).await?;
             samples.push(Sample { input: input.clone(), title, dataset: self.ready(input, None)? });
         }
-        let pool = Rc::new(Pool::read(samples, &*self.load_gene_table(host).await?, &monitor).await?);
+        let table = self.load_gene_table(host).await?;
+        let pool = Rc::new(Pool::read(samples, &table, &mut self.checksums, &monitor).await?);
         Ok(Rc::clone(self.pooled.insert(pool)))
     }
 
@@ -53,8 +54,10 @@ impl Session {
     ) -> Result<Vec<serde_json::Value>, JobError> {
         let mut records = Vec::new();
         for Sample { input, dataset, .. } in &pool.samples {
-            records
-                .push(crate::jobs::outputs::describe_input(dataset, &self.checksums(input, dataset, monitor).await?));
+            records.push(crate::jobs::outputs::describe_input(
+                dataset,
+                &self.checksums.of(input, dataset, monitor).await?,
+            ));
         }
         Ok(records)
     }

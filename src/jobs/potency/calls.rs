@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::{groups, outputs};
 use crate::data::blocks::each;
 use crate::data::{Portion, Stage, text};
+use crate::jobs::backend::open_device;
 use crate::jobs::cells::{Pool, SIMULATED_AS};
 use crate::jobs::reporter::Reporter;
-use crate::jobs::spatial::open_device;
 use crate::jobs::{
     BackendChoice, CellAtlas, CellSetup, CellView, Colouring, Download, Figure, GeneLevels, Grouping, HasCells, Host,
     JobError, Report, Session, Source,

@@ -8,12 +8,12 @@ use super::studies::{self, Listed};
 use crate::data::genes::{GeneIndex, Naming};
 use crate::data::{Counts, CountsBuilder, Monitor, Portion, Stage};
 use crate::formats;
+use crate::jobs::backend::open_device;
 use crate::jobs::download::POTENCY_MODEL;
 use crate::jobs::load::read_counts;
 use crate::jobs::outputs::describe_input;
 use crate::jobs::report::Cell;
 use crate::jobs::reporter::Reporter;
-use crate::jobs::spatial::open_device;
 use crate::jobs::{BackendChoice, Download, Host, Input, JobError, Report, Session, Workflow};
 use crate::potency::{
     Family, HeldOut, LabelledCells, Settings, Signalling, State, Study, Syllabus, Trained, Training, UNCERTAIN,
@@ -63,7 +63,7 @@ impl Session {
             };
             let dataset = self.ready(&inputs[place], None)?;
             listed.extend(studies::list(&dataset, (place, title), request.label.as_deref(), &mut notes)?);
-            records.push(describe_input(&dataset, &self.checksums(&inputs[place], &dataset, &part).await?));
+            records.push(describe_input(&dataset, &self.checksums.of(&inputs[place], &dataset, &part).await?));
             let names = Naming::new(&dataset.genes, &table).names;
             let sorted: Counts = CountsBuilder::new(&[], [], &names).finish();
             genes.push((names, Syllabus::listed(&GeneIndex::new(sorted.genes(), &table), &table)));

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::run::Run;
 use super::{PrepareRequest, reference, summary};
 use crate::data::{Monitor, Stage};
+use crate::formats::CellsOutput;
 use crate::formats::csv_output::{CsvOutput, number};
 use crate::jobs::download::PREPARED_REFERENCE;
 use crate::jobs::reporter::Reporter;
@@ -13,6 +14,18 @@ use crate::potency::{State, UNCERTAIN};
 use crate::prepare::{Dropped, Prepared, UNKNOWN};
 
 impl Session {
+    /// For a host that can write the reference straight to a disk.
+    pub async fn prepared_reference(
+        &mut self,
+        request: &PrepareRequest,
+        host: &impl Host,
+    ) -> Result<CellsOutput, JobError> {
+        let monitor = &Reporter::new(host);
+        let (run, prepared) = &self.run_steps(request, monitor).await?;
+        monitor.advance(Stage::Writing, 0.5).await?;
+        Ok(reference::of(run, prepared, monitor))
+    }
+
     pub async fn prepared_files(
         &mut self,
         request: &PrepareRequest,
@@ -30,7 +43,11 @@ impl Session {
         ];
         monitor.advance(Stage::Writing, 0.2).await?;
         if with_reference {
-            files.push(Download::new(PREPARED_REFERENCE, reference::write(run, prepared, monitor)));
+            let bytes = reference::of(run, prepared, monitor).to_bytes();
+            files.push(Download::new(
+                PREPARED_REFERENCE,
+                bytes.expect("the names are plain and distinct, and the shapes fit"),
+            ));
         }
         let file_name = |place: Option<usize>| place.map(|place| self.files[place].name());
         let (setup, stem) = (&request.setup, summary::stem_report(run, prepared));

@@ -8,15 +8,15 @@ use crate::formats::{Annotations, CellsOutput, ObsColumn};
 use crate::potency::{State, UNCERTAIN};
 use crate::prepare::Prepared;
 
-/// Writing holds each count twice, at eight bytes, beside the cells in memory.
-fn most_entries(held: usize) -> u64 {
-    (limits::WORKING_COUNTS - held as u64) / 2
+/// Writing in the page holds each count twice, at eight bytes, beside the cells in memory.
+fn most_entries(held_bytes: u64) -> u64 {
+    (limits::WORKING_BYTES - held_bytes) / 16
 }
 
-pub(super) fn write(run: &Run, prepared: &Prepared, monitor: &impl Monitor) -> Vec<u8> {
+pub(super) fn of(run: &Run, prepared: &Prepared, monitor: &impl Monitor) -> CellsOutput {
     let (pool, kept) = (&run.plan.pool, &prepared.filtered.kept);
     let sizes = Vec::from_iter(kept.iter().map(|&row| pool.counts.row(row).len() as u64));
-    let mut cells = within(&sizes, |cell| prepared.cell_type(cell), most_entries(pool.counts.entries()));
+    let mut cells = within(&sizes, |cell| prepared.cell_type(cell), most_entries(pool.counts.bytes()));
     if cells.len() < kept.len() {
         let [written, kept] = [cells.len(), kept.len()].map(text::number);
         monitor.note(format!(
@@ -69,14 +69,12 @@ pub(super) fn write(run: &Run, prepared: &Prepared, monitor: &impl Monitor) -> V
     }
 
     let umap = Array2::from_shape_fn((cells.len(), 2), |(place, axis)| prepared.umap[cells[place]][axis]);
-    let output = CellsOutput {
-        counts: &pool.counts,
-        rows: &Vec::from_iter(cells.iter().map(|&cell| kept[cell])),
-        names: &Vec::from_iter(cells.iter().map(|&cell| pool.names[origin(cell)].as_str())),
+    CellsOutput {
+        counts: pool.counts.select(cells.iter().map(|&cell| kept[cell])),
+        names: cells.iter().map(|&cell| pool.names[origin(cell)].clone()).collect(),
         columns,
         embeddings: vec![("X_pca", prepared.points.select(Axis(0), &cells)), ("X_umap", umap)],
-    };
-    output.write().expect("the names are plain and distinct, and the shapes fit")
+    }
 }
 
 /// As many cells as have at most `most` entries in all. The commonest types are thinned evenly, so that

@@ -38,7 +38,7 @@ impl Opened {
         };
         for (slide, folder) in project.spatial.results.iter().zip(slide_folders(&project.spatial.results)) {
             let Ok(map) = &slide.outcome else { continue };
-            add(&format!("spatial/{folder}"), &map.downloads);
+            add(&format!("spatial/{folder}"), &map.files());
             let (mut csv, names) = (CsvOutput::new(["spot", "region"]), Vec::from_iter(map.spots.lines()));
             let drawn = Vec::from_iter(
                 project.spatial.regions.iter().filter(|(input, _)| input == map.input()).flat_map(|(_, drawn)| drawn),

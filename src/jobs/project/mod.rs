@@ -4,6 +4,7 @@
 //! [`crate::formats::project_file`], and a way to read the old one.
 
 mod files;
+mod gathering;
 mod soundness;
 mod storing;
 mod write_up;

@@ -1,7 +1,7 @@
 //! A project may come from anyone. Its lists must fit each other, and its figures hold nothing but drawing.
 
 use super::Project;
-use crate::jobs::{CellView, Grouping, MapResult, Report};
+use crate::jobs::{CellView, Grouping, MapResult, PartOfOthers, Report};
 
 const MOST_PLACES: usize = 1_000_000;
 const ELEMENTS: [&str; 9] = ["svg", "g", "rect", "line", "polyline", "polygon", "circle", "text", "image"];
@@ -34,11 +34,16 @@ impl MapResult {
         let (spots, types) = (self.spots.matches('\n').count(), self.types.len());
         let by_spot = [self.fit.len(), self.positions.len()]
             .into_iter()
-            .chain(self.parts.iter().map(|part| part.fractions.len()));
+            .chain(self.unwritten.iter().flat_map(|more| more.embeddings.values()).map(|points| points.0.len()));
         spots * types > 0
             && self.request.slide < self.request.setup.slides.len()
             && [self.fractions.len(), self.means.len() * spots, self.spreads.len() * spots] == [spots * types; 3]
             && [&self.lower, &self.upper, &self.truth].iter().all(|values| [0, spots * types].contains(&values.len()))
+            && self.lower.len() == self.upper.len()
+            && self.spots.ends_with('\n')
+            && (0..)
+                .zip(&self.parts)
+                .all(|(at, part)| part.fractions.len() == spots && part.name == PartOfOthers::name_of(at))
             && by_spot.into_iter().all(|length| [0, spots].contains(&length))
     }
 }

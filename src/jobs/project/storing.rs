@@ -1,15 +1,15 @@
 //! Saves a project, opens one, and knows its inputs when they are added again.
 
 use std::collections::btree_map::Entry;
-use std::io::{self, BufReader, Read};
+use std::io::Read;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use sha2::{Digest, Sha256};
 
 use super::{Project, Stamp};
 use crate::data::{Monitor, Stage, limits, text};
 use crate::formats::{InputFile, Problem, project_file};
+use crate::jobs::checksums::sha256;
 use crate::jobs::reporter::Reporter;
 use crate::jobs::{Download, Host, JobError, Session};
 
@@ -24,10 +24,8 @@ pub struct Opened {
 }
 
 fn stamp(file: &InputFile) -> Result<Stamp, JobError> {
-    let mut hasher = Sha256::new();
-    let hashed = io::copy(&mut BufReader::with_capacity(1 << 22, file.stored().take(HASHED_BYTES)), &mut hasher);
-    hashed.map_err(|error| Problem::Io(error).in_file(&file.path))?;
-    Ok(Stamp { path: file.path.clone(), bytes: file.size(), sha256: format!("{:x}", hasher.finalize()) })
+    let sha256 = sha256(file.stored().take(HASHED_BYTES)).map_err(|error| Problem::Io(error).in_file(&file.path))?;
+    Ok(Stamp { path: file.path.clone(), bytes: file.size(), sha256 })
 }
 
 impl Session {

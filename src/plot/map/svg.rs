@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use crate::data::text::escaped;
 use base64::Engine;
 
 use super::Point;
@@ -52,20 +53,14 @@ impl Font {
 
     /// A user's text as XML, cut to fit.
     fn escape(self, text: &str, room: f32) -> String {
-        let (mut xml, mut used, fits) = (String::new(), self.size, self.width(text) <= room);
-        for c in text.chars() {
+        // XML forbids these, even escaped.
+        let text = &text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+        let (mut used, fits) = (self.size, self.width(text) <= room);
+        let is_beyond = |c: char| {
             used += self.width(c.encode_utf8(&mut [0; 4]));
-            match c {
-                _ if !fits && used > room => return xml + "…",
-                '&' => xml += "&amp;",
-                '<' => xml += "&lt;",
-                '>' => xml += "&gt;",
-                // XML forbids these, even escaped.
-                _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => xml.push(' '),
-                _ => xml.push(c),
-            }
-        }
-        xml
+            !fits && used > room
+        };
+        text.find(is_beyond).map_or_else(|| escaped(text), |end| escaped(&text[..end]) + "…")
     }
 
     /// One line, no wider than `room`. `more` holds any further attributes.

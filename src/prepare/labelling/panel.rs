@@ -88,11 +88,11 @@ impl Panel {
 
     /// A cell's levels that are not zero.
     pub fn logged(&self, counts: &Counts, cell: usize) -> Vec<Entry> {
-        let logged = |entry: &Entry| {
+        let logged = |entry: Entry| {
             let gene = self.places[entry.gene as usize]?;
             Some(Entry { gene, value: libm::log1pf(counts.scaled(cell, entry.value)) })
         };
-        counts.row(cell).iter().filter_map(logged).collect()
+        counts.row(cell).filter_map(logged).collect()
     }
 
     pub fn mean(&self, cells: &[&Vec<Entry>]) -> Vec<f32> {

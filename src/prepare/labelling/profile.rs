@@ -18,7 +18,7 @@ pub fn mean_profile(counts: &Counts, cells: &[usize]) -> Vec<f32> {
     let (cells, mut profile) = (spaced(cells, MOST_CELLS), vec![0.0; counts.genes().len()]);
     for &cell in &cells {
         let factor = counts.scaled(cell, 1.0) / cells.len() as f32;
-        counts.row(cell).iter().for_each(|entry| profile[entry.gene as usize] += entry.value * factor);
+        counts.row(cell).for_each(|entry| profile[entry.gene as usize] += entry.value * factor);
     }
     profile
 }

@@ -10,8 +10,8 @@ const LAST_RANK: usize = 1_500;
 /// `markers` are distinct columns.
 pub fn ucell(counts: &Counts, cell: usize, markers: &[usize]) -> f32 {
     let row = counts.row(cell);
-    let count = |&gene: &usize| Some(row[row.binary_search_by_key(&(gene as u32), |entry| entry.gene).ok()?].value);
-    let mut found = Vec::from_iter(markers.iter().filter_map(count));
+    let mut found = Vec::from_iter(markers.iter().filter_map(|&gene| row.get(gene)));
+    let row = Vec::from_iter(row);
     found.sort_unstable_by(f32::total_cmp);
 
     // UCell refuses a set longer than its last rank.

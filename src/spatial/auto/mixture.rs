@@ -51,7 +51,7 @@ impl<'a, B: Backend> Mixture<'a, B> {
     pub fn new(backend: &'a mut B, counts: &SparseRows, gene_weights: &'a Array1<f32>, profiles: &Array2<f32>) -> Self {
         backend.clear();
         let weighted = Arc::new(counts.scaled(&gene_weights.to_vec()));
-        let totals = weighted.iter().map(|row| row.iter().map(|at| at.value).sum()).collect();
+        let totals = weighted.totals().collect();
         let (amounts, profiles) = (backend.zeros(counts.rows(), profiles.ncols()), backend.upload(profiles.view()));
         let by_spot = Pass::new(backend, Arc::clone(&weighted), amounts, profiles);
         Self { backend, weighted, gene_weights, totals, amounts, profiles, by_spot, by_gene: None }

@@ -27,7 +27,7 @@ use ndarray::{Array2, s};
 
 use super::{Detail, Settings, SlideMap, SpatialError, Stream, generator};
 use crate::compute::{Backend, Device, Work};
-use crate::data::{Counts, Fractions, Monitor, OTHERS, Reference, Stage, limits};
+use crate::data::{Counts, Fractions, Monitor, OTHERS, Reference, Stage};
 use fractions::Converter;
 use goodness::Goodness;
 use intervals::Intervals;
@@ -110,10 +110,6 @@ pub async fn map(
     monitor: &impl Monitor,
 ) -> Result<SlideMap, SpatialError> {
     let start = web_time::Instant::now();
-    let (spots, types) = (slide.cells(), reference.types().len());
-    if spots as u64 * types as u64 > limits::AUTO_FRACTIONS {
-        return Err(SpatialError::ManyFractions { spots, types });
-    }
     monitor.advance(Stage::Markers, 0.0).await?;
     let panel = Panel::new(reference, slide)?;
     monitor.advance(Stage::Markers, 0.7).await?;

@@ -3,6 +3,7 @@
 //! profile's total stands for all of its RNA.
 
 use ndarray::{Array1, Array2, ArrayView1, Axis, Zip};
+use rayon::prelude::*;
 
 use super::summary::{Depth, SlideSummary, TypeSummary, shared_genes};
 use crate::compute::{NonZero, SparseRows};
@@ -29,15 +30,16 @@ pub struct Panel<'a> {
     pub shares: Shares,
     slide: &'a Counts,
     pub depth: Depth,
-    /// For each of the slide's genes.
-    columns: Vec<Option<u32>>,
+    /// For each of the slide's genes. `u32::MAX` for one that is not shared.
+    columns: Vec<u32>,
 }
 
 /// The chosen genes in rising order, each with the type that it marks.
 fn choose(types: &TypeSummary, slide: &SlideSummary) -> Vec<(usize, Option<usize>)> {
     let (genes, count) = types.profiles.dim();
     let sums = types.profiles.sum_axis(Axis(1));
-    let ranking = |(profile, total): (ArrayView1<f32>, &f32)| {
+    let ranking = |cell_type| {
+        let (profile, total) = (types.profiles.column(cell_type), types.totals[cell_type]);
         let scores = Zip::from(profile).and(&sums).and(&slide.profile).map_collect(|&own, &sum, &on_slide| {
             let rest = if count > 1 { (sum - own).max(0.0) / (count - 1) as f32 } else { on_slide };
             // A marker is worth little if the slide hardly shows it.
@@ -47,7 +49,7 @@ fn choose(types: &TypeSummary, slide: &SlideSummary) -> Vec<(usize, Option<usize
         let scores = scores.to_vec();
         Vec::from_iter(best_first(&scores).into_iter().take_while(|&gene| scores[gene] > 0.0))
     };
-    let rankings: Vec<_> = types.profiles.columns().into_iter().zip(&types.totals).map(ranking).collect();
+    let rankings: Vec<_> = (0..count).into_par_iter().map(ranking).collect();
     let in_turns = (0..genes).flat_map(|rank| {
         rankings.iter().enumerate().filter_map(move |(cell_type, ranking)| Some((*ranking.get(rank)?, Some(cell_type))))
     });
@@ -78,14 +80,15 @@ impl<'a> Panel<'a> {
 
         let mut column_of_shared = vec![chosen.len(); shared.len()];
         chosen.iter().enumerate().for_each(|(column, &(gene, _))| column_of_shared[gene] = column);
-        let mut columns = vec![None; slide.genes().len()];
+        let mut columns = vec![u32::MAX; slide.genes().len()];
         let width = chosen.len() + usize::from(chosen.len() < shared.len());
         let [mut profiles, mut variances] = [(); 2].map(|()| Array2::zeros((width, types.totals.len())));
         for (gene, &column) in column_of_shared.iter().enumerate() {
-            columns[shared[gene].on_slide] = Some(column as u32);
+            columns[shared[gene].on_slide] = column as u32;
             let own = types.profiles.row(gene);
             let prior = PRIOR_COUNTS * (own.mean().unwrap_or(0.0) + 0.02 * spots.profile[gene]);
-            profiles.row_mut(column).scaled_add(1.0, &(&own * &types.totals + prior));
+            let into = Zip::from(profiles.row_mut(column)).and(own).and(&types.totals);
+            into.for_each(|level, own, total| *level += own * total + prior);
             variances.row_mut(column).scaled_add(1.0, &types.variances.row(gene));
         }
         profiles /= &profiles.sum_axis(Axis(0));
@@ -119,15 +122,16 @@ impl<'a> Panel<'a> {
     /// A spot's counts, with the rest last.
     pub fn spot(&self, spot: usize) -> Vec<NonZero> {
         let factor = self.depth.factor(self.slide, spot);
-        let (mut counts, mut rest) = (Vec::new(), NonZero { column: self.genes.len() as u32, value: 0.0 });
-        for at in self.slide.row(spot) {
-            let value = (f64::from(at.value) * factor) as f32;
-            match self.columns[at.gene as usize] {
-                Some(column) if column == rest.column => rest.value += value,
-                Some(column) => counts.push(NonZero { column, value }),
-                None => {}
-            }
+        let (entries, mut rest) = (self.slide.row(spot), NonZero { column: self.genes.len() as u32, value: 0.0 });
+        let (mut counts, mut kept) = (vec![NonZero::default(); 1 + entries.len().min(self.genes.len())], 0);
+        for at in entries {
+            // Written either way: a branch would be mispredicted.
+            let (column, value) = (self.columns[at.gene as usize], (f64::from(at.value) * factor) as f32);
+            counts[kept] = NonZero { column, value };
+            kept += usize::from(column < rest.column);
+            rest.value += value * f32::from(column == rest.column);
         }
+        counts.truncate(kept);
         counts.extend((rest.value > 0.0).then_some(rest));
         counts
     }

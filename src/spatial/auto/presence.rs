@@ -24,10 +24,10 @@ impl Presence {
     pub fn new(counts: &SparseRows, shares: &Array2<f32>, gauge: &Gauge, full_content: f32) -> Self {
         let types = gauge.types();
         let (mut richest, mut given) = (Array2::zeros((counts.columns(), types)), Array1::zeros(types));
-        for (counts, shares) in counts.iter().zip(shares.slice(s![.., ..types]).rows()) {
+        for ((counts, total), shares) in counts.iter().zip(counts.totals()).zip(shares.slice(s![.., ..types]).rows()) {
             let emphasis = shares.pow2();
             counts.iter().for_each(|at| richest.row_mut(at.column as usize).scaled_add(at.value, &emphasis));
-            given.scaled_add(counts.iter().map(|at| at.value).sum(), &(emphasis * shares));
+            given.scaled_add(total, &(emphasis * shares));
         }
         let peaks: Array1<f32> = given / richest.sum_axis(Axis(0));
         let kept = Zip::from(gauge.read(richest.view()).diag()).and(&peaks).map_collect(|read, peak| {

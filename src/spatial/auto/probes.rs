@@ -27,8 +27,9 @@ pub async fn probes(
     rng: &mut impl Rng,
 ) -> Result<Array2<f32>, GpuError> {
     let mut profiles = Array2::zeros((evidence.counts.rows(), evidence.counts.columns()));
-    for (mut profile, counts) in profiles.rows_mut().into_iter().zip(evidence.counts.iter()) {
-        let total: f32 = counts.iter().map(|at| at.value).sum();
+    for (mut profile, (counts, total)) in
+        profiles.rows_mut().into_iter().zip(evidence.counts.iter().zip(evidence.counts.totals()))
+    {
         counts.iter().for_each(|at| profile[at.column as usize] = at.value / total);
     }
     let mut points = (&profiles * evidence.gene_weights).sqrt();

@@ -1,8 +1,9 @@
 //! The reference and the slide, each summed up over the genes that both have.
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2};
+use rayon::prelude::*;
 
-use crate::data::{Counts, Reference, genes};
+use crate::data::{Counts, Reference, blocks, genes};
 use crate::spatial::Shares;
 use crate::stats;
 
@@ -20,9 +21,7 @@ pub struct Depth {
 
 impl Depth {
     pub fn of(counts: &Counts) -> Self {
-        Self {
-            whole: (0..counts.cells()).all(|row| counts.row(row).iter().all(|at| at.value == (at.value as u32) as f32)),
-        }
+        Self { whole: counts.are_whole() }
     }
 
     pub fn factor(self, counts: &Counts, row: usize) -> f64 {
@@ -54,25 +53,22 @@ pub fn shared_genes(reference: &Counts, slide: &Counts) -> Vec<SharedGene> {
         .collect()
 }
 
-/// Calls `f` with each row's place, its shared genes' counts, and their total, if that is positive.
-fn each_row(
-    counts: &Counts,
-    shared: impl Iterator<Item = usize>,
-    scale: impl Fn(usize) -> f64,
-    mut f: impl FnMut(usize, &[(usize, f64)], f64),
-) {
-    let mut places = vec![None; counts.genes().len()];
-    shared.enumerate().for_each(|(place, gene)| places[gene] = Some(place));
-    let mut values = Vec::new();
-    for row in 0..counts.cells() {
-        let scale = scale(row);
-        values.clear();
-        values.extend(
-            counts.row(row).iter().filter_map(|at| Some((places[at.gene as usize]?, f64::from(at.value) * scale))),
-        );
-        if !values.is_empty() {
-            f(row, &values, values.iter().map(|at| at.1).sum());
-        }
+/// One matrix's counts of the shared genes.
+struct SharedCounts<'a> {
+    counts: &'a Counts,
+    /// 1 for a shared gene, and 0 for any other.
+    is_shared: Vec<f32>,
+}
+
+impl<'a> SharedCounts<'a> {
+    fn new(counts: &'a Counts, shared: impl Iterator<Item = usize>) -> Self {
+        let mut is_shared = vec![0.0; counts.genes().len()];
+        shared.for_each(|gene| is_shared[gene] = 1.0);
+        Self { counts, is_shared }
+    }
+
+    fn total(&self, row: usize) -> f64 {
+        self.counts.row(row).map(|at| f64::from(at.value * self.is_shared[at.gene as usize])).sum()
     }
 }
 
@@ -95,21 +91,27 @@ impl TypeSummary {
             (&reference.counts, Array1::from_iter(reference.type_sizes().into_iter().map(|size| size as f64)));
         let (depth, is_signature) = (Depth::of(counts), cells.iter().all(|&size| size == 1.0));
         let scale = |cell| if is_signature { SIGNATURE_DEPTH / counts.total(cell) } else { depth.factor(counts, cell) };
-        // Sums of x, x² and x n over the cells, for a count x in a cell of n counts.
-        let mut sums = Array2::from_elem((cells.len(), shared.len()), [0.0; 3]);
-        let mut squared_totals = Array1::<f64>::zeros(cells.len());
-        each_row(counts, shared.iter().map(|gene| gene.in_reference), scale, |cell, values, total| {
-            let cell_type = reference.type_of(cell);
-            squared_totals[cell_type] += total * total;
-            for &(gene, count) in values {
-                let [plain, squared, by_total] = &mut sums[[cell_type, gene]];
-                (*plain, *squared, *by_total) = (*plain + count, *squared + count * count, *by_total + count * total);
+        let rows = SharedCounts::new(counts, shared.iter().map(|gene| gene.in_reference));
+        // Sums of x, x² and x n over a type's cells, for a count x in a cell of n counts. And that of n².
+        let sum_type = |cell_type| {
+            let (mut sums, mut squared_totals) = (vec![[0.0; 3]; counts.genes().len()], 0.0);
+            for cell in (0..counts.cells()).filter(|&cell| reference.type_of(cell) == cell_type) {
+                let (scale, total) = (scale(cell), scale(cell) * rows.total(cell));
+                squared_totals += total * total;
+                for at in counts.row(cell) {
+                    let (count, [plain, squared, by_total]) =
+                        (f64::from(at.value) * scale, &mut sums[at.gene as usize]);
+                    (*plain, *squared, *by_total) =
+                        (*plain + count, *squared + count * count, *by_total + count * total);
+                }
             }
-        });
-        let totals = sums.map_axis(Axis(1), |genes| genes.iter().map(|sums| sums[0]).sum::<f64>().max(1.0));
+            (Vec::from_iter(shared.iter().map(|gene| sums[gene.in_reference])), squared_totals)
+        };
+        let (sums, squared_totals): (Vec<_>, Vec<f64>) = (0..cells.len()).into_par_iter().map(sum_type).unzip();
+        let totals = Array1::from_iter(sums.iter().map(|genes| genes.iter().map(|sums| sums[0]).sum::<f64>().max(1.0)));
         let moments = |(gene, cell_type): (usize, usize)| {
             let ([plain, squared, by_total], squared_total) =
-                (sums[[cell_type, gene]], squared_totals[cell_type].max(1.0));
+                (sums[cell_type][gene], squared_totals[cell_type].max(1.0));
             let share = plain / totals[cell_type];
             let excess = squared - 2.0 * share * by_total + share * share * squared_total - plain;
             (share as f32, (excess / squared_total).max(0.0) as f32)
@@ -139,18 +141,19 @@ pub struct SlideSummary {
 
 impl SlideSummary {
     pub fn new(slide: &Counts, depth: Depth, shared: &[SharedGene]) -> Self {
-        let (mut sums, mut spots) = (vec![[0.0; 2]; shared.len()], 0.0);
-        each_row(
-            slide,
-            shared.iter().map(|gene| gene.on_slide),
-            |spot| depth.factor(slide, spot),
-            |_, values, total| {
-                spots += 1.0;
-                for &(gene, count) in values {
-                    sums[gene] = [sums[gene][0] + count, sums[gene][1] + count * count / total];
-                }
-            },
-        );
+        let rows = SharedCounts::new(slide, shared.iter().map(|gene| gene.on_slide));
+        // After the genes, one more place counts the spots.
+        let last = slide.genes().len();
+        let sums = blocks::sums(slide.cells(), last + 1, |spot, sums| {
+            let (scale, total) = (depth.factor(slide, spot), rows.total(spot));
+            let over_total = 1.0 / (scale * total);
+            for at in slide.row(spot).filter(|_| total > 0.0) {
+                let (count, [plain, squared]) = (f64::from(at.value) * scale, &mut sums[at.gene as usize]);
+                (*plain, *squared) = (*plain + count, *squared + count * count * over_total);
+            }
+            sums[last][0] += f64::from(total > 0.0);
+        });
+        let (spots, sums) = (sums[last][0], Vec::from_iter(shared.iter().map(|gene| sums[gene.on_slide])));
         let total: f64 = sums.iter().map(|sums| sums[0]).sum();
         let variation = |&[plain, squared]: &[f64; 2]| {
             let dispersion = (squared * total / plain - plain) / spots;

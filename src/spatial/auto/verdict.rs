@@ -72,7 +72,7 @@ impl<'a> Verdict<'a> {
     ) -> (Array2<f32>, f32) {
         let known = seen_through(factors, &panel.profiles);
         let ceiling = (&known / &known.sum_axis(Axis(0))).fold_axis(Axis(1), 0.0, |a: &f32, b| a.max(NOVEL_FOLD * b));
-        let depths = Array1::from_iter(evidence.counts.iter().map(|row| row.iter().map(|at| at.value).sum::<f32>()));
+        let depths = Array1::from_iter(evidence.counts.totals());
         let is_missing = |&probe: &usize| {
             let (shares, profile) = (self.shares.column(probe), self.probed.profiles.column(probe));
             let mass = shares.sum() / shares.len() as f32;

@@ -48,13 +48,13 @@ fn Card(role: Role, title: &'static str, hint: &'static str) -> impl IntoView {
     let state = State::current();
     let take = move |files| state.add_files(files, Some(role));
     let summary = Memo::new(move |_| match role {
-        Role::Reference => state.preview.read().reference.clone(),
-        Role::Slide | Role::Cohort => state.preview.read().slides.first()?.summary.clone(),
+        Role::Reference => state.inputs.preview.read().reference.clone(),
+        Role::Slide | Role::Cohort => state.inputs.preview.read().slides.first()?.summary.clone(),
     });
     let contents = move || {
         match summary.get() {
         Some(summary) => {
-            view! { <Sample summary role answer=move |topic, answer| state.edit_setup(|setup| setup.answer(role, 0, topic, answer))/> }.into_any()
+            view! { <Sample summary role answer=move |topic, answer| state.inputs.edit_setup(|setup| setup.answer(role, 0, topic, answer))/> }.into_any()
         }
         None => view! { <p class="hint">{hint}</p> }.into_any(),
     }
@@ -65,9 +65,9 @@ fn Card(role: Role, title: &'static str, hint: &'static str) -> impl IntoView {
             {contents}
             <div class="buttons small">
                 <FileButton take title="Choose files" picks=Picks::Files/>
-                {(role == Role::Reference).then(|| view! { <Borrow state=state.checked() from=spatial::State::current().setup title="Use Spatial's"/> })}
-                <Show when=move || !state.setup.read().inputs(role).is_empty()>
-                    <button on:click=move |_| state.edit_setup(|setup| setup.replace(role, None))>"Remove"</button>
+                {(role == Role::Reference).then(|| view! { <Borrow state=state.inputs from=spatial::State::current().inputs.setup title="Use Spatial's"/> })}
+                <Show when=move || !state.inputs.setup.read().inputs(role).is_empty()>
+                    <button on:click=move |_| state.inputs.edit_setup(|setup| setup.replace(role, None))>"Remove"</button>
                 </Show>
             </div>
         </FileZone>

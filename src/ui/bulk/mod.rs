@@ -11,7 +11,6 @@ use leptos::prelude::*;
 
 use super::cell_types::CellTypes;
 use super::progress::FloatingProgress;
-use crate::jobs::Role;
 pub use state::State;
 
 #[component]
@@ -21,10 +20,10 @@ pub fn Page() -> impl IntoView {
     view! {
         <fieldset class="setup" disabled=move || state.running.get()>
             <inputs::Inputs/>
-            <CellTypes state=state.checked() role=Role::Cohort hint/>
+            <CellTypes state=state.inputs hint/>
         </fieldset>
         <run::Run/>
         <outcome::Outcome/>
-        <FloatingProgress when=move || state.pending.get() + state.line.consulting.get() != 0/>
+        <FloatingProgress when=move || state.inputs.pending.get() + state.line.consulting.get() != 0/>
     }
 }

@@ -14,7 +14,7 @@ use crate::ui::step::Step;
 #[component]
 pub fn Run() -> impl IntoView {
     let state = State::current();
-    let cannot_run = move || state.obstacle().is_some() || state.pending.get() > 0;
+    let cannot_run = move || state.obstacle().is_some() || state.inputs.pending.get() > 0;
     let is_training = Memo::new(move |_| state.running.get() && !state.line.validations.read().is_empty());
     view! {
         <Step number=3 title="Estimate the fractions">
@@ -48,7 +48,7 @@ fn SettingsForm() -> impl IntoView {
         state.settings.write().method = method;
     };
     let columns = Memo::new(move |_| {
-        state.preview.read().reference.as_ref().map(|summary| summary.columns.clone()).unwrap_or_default()
+        state.inputs.preview.read().reference.as_ref().map(|summary| summary.columns.clone()).unwrap_or_default()
     });
     let donors = move || {
         let options = column_options("The likeliest", &columns.read(), state.donor.get_untracked());

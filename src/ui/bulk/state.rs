@@ -6,9 +6,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::bulk::Settings;
-use crate::jobs::{BackendChoice, BulkRequest, BulkResult, BulkWork, Preview, Reply, Request, Role, Setup};
+use crate::jobs::{BackendChoice, BulkRequest, BulkResult, BulkWork, Reply, Request, Role};
 use crate::ui::browser;
-use crate::ui::cell_types::Checked;
+use crate::ui::checked::Checked;
 use crate::ui::dropped::Dropped;
 use crate::ui::fields::Invalid;
 use crate::ui::line::Line;
@@ -20,10 +20,7 @@ const EXAMPLE: [&str; 2] = ["example_pbmc_reference.h5ad", "example_pbmc_samples
 #[derive(Clone, Copy)]
 pub struct State {
     pub line: Line,
-    pub setup: RwSignal<Setup>,
-    pub preview: RwSignal<Preview>,
-    /// Requests to open or check files that have no reply yet.
-    pub pending: RwSignal<usize>,
+    pub inputs: Checked,
     pub donor: RwSignal<Option<String>>,
     pub settings: RwSignal<Settings>,
     pub invalid: Invalid,
@@ -41,9 +38,7 @@ impl State {
     pub fn new(line: Line) -> Self {
         Self {
             line,
-            setup: RwSignal::default(),
-            preview: RwSignal::default(),
-            pending: RwSignal::default(),
+            inputs: Checked::new(line, Role::Cohort),
             donor: RwSignal::default(),
             settings: RwSignal::default(),
             invalid: RwSignal::default(),
@@ -78,49 +73,23 @@ impl State {
         self.measured.set(measured);
         self.result.set(result);
         self.ending.set(None);
-        self.edit_setup(|setup| *setup = request.setup);
-    }
-
-    /// Runs `work` and then checks the setup. No run starts until both are over.
-    fn then_check(self, work: impl Future<Output = ()> + 'static) {
-        *self.pending.write() += 1;
-        spawn_local(async move {
-            work.await;
-            match self.line.ask(|| Request::CheckBulk(self.setup.get_untracked())).await {
-                Reply::Checked(preview) => self.preview.set(*preview),
-                other => self.preview.update(|preview| {
-                    let obstacle =
-                        if let Reply::Failed(cause) = other { cause } else { "The check was cancelled.".into() };
-                    (preview.pairing, preview.obstacle) = (None, Some(obstacle));
-                }),
-            }
-            *self.pending.write() -= 1;
-        });
-    }
-
-    pub fn checked(self) -> Checked {
-        Checked { setup: self.setup, preview: self.preview, recheck: Callback::new(move |()| self.edit_setup(|_| {})) }
-    }
-
-    pub fn edit_setup(self, edit: impl FnOnce(&mut Setup)) {
-        self.setup.update(edit);
-        self.then_check(async {});
+        self.inputs.edit_setup(|setup| *setup = request.setup);
     }
 
     pub fn add_files(self, files: Dropped, role: Option<Role>) {
         if self.line.accepts(&files, self.running.get_untracked()) {
-            self.then_check(self.take(files, role));
+            self.inputs.then_check(self.take(files, role));
         }
     }
 
     async fn take(self, files: Dropped, role: Option<Role>) {
         let files = self.line.register(files);
-        match self.line.ask(|| Request::AddToBulk { setup: self.setup.get_untracked(), files, role }).await {
+        match self.line.ask(|| Request::AddToBulk { setup: self.inputs.setup.get_untracked(), files, role }).await {
             Reply::AddedToBulk { setup, sample_data, problems } => {
-                if setup.reference != self.setup.read_untracked().reference {
+                if setup.reference != self.inputs.setup.read_untracked().reference {
                     self.donor.set(None);
                 }
-                self.setup.set(*setup);
+                self.inputs.setup.set(*setup);
                 sample_data.into_iter().for_each(|file| self.sample_data.set(Some(file)));
                 self.line.problems.write().extend(problems);
             }
@@ -132,7 +101,7 @@ impl State {
     pub fn open_example(self) {
         self.line.problems.write().clear();
         [self.sample_data, self.measured].iter().for_each(|table| table.set(None));
-        self.then_check(async move {
+        self.inputs.then_check(async move {
             for (name, role) in EXAMPLE.into_iter().zip([Role::Reference, Role::Cohort]) {
                 match browser::site_file("example", name).await {
                     Ok(file) => self.take(vec![(name.into(), file)], Some(role)).await,
@@ -148,7 +117,7 @@ impl State {
     /// Of all that the page shows now.
     pub fn request(self) -> BulkRequest {
         BulkRequest {
-            setup: self.setup.get(),
+            setup: self.inputs.setup.get(),
             donor: self.donor.get(),
             settings: self.settings.get(),
             backend: self.backend.get(),
@@ -157,8 +126,13 @@ impl State {
 
     /// Why no run can start, if none can.
     pub fn obstacle(self) -> Option<String> {
-        let Some(sizes) =
-            self.preview.read().pairing.as_ref().map(|pairing| Vec::from_iter(pairing.types.iter().map(|at| at.1)))
+        let Some(sizes) = self
+            .inputs
+            .preview
+            .read()
+            .pairing
+            .as_ref()
+            .map(|pairing| Vec::from_iter(pairing.types.iter().map(|at| at.1)))
         else {
             return Some("A run needs a reference and a cohort that go together.".into());
         };

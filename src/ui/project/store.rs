@@ -18,8 +18,9 @@ async fn cache() -> Result<Cache, JsValue> {
     Ok(JsFuture::from(storage()?.open(CACHE)).await?.unchecked_into())
 }
 
+/// A full disk leaves the cache there, but empty.
 pub async fn is_kept() -> Result<bool, JsValue> {
-    Ok(JsFuture::from(storage()?.has(CACHE)).await?.is_truthy())
+    Ok(JsFuture::from(storage()?.match_with_str(NAME)).await?.is_truthy())
 }
 
 pub async fn keep(project: &Blob) -> Result<(), JsValue> {

@@ -16,14 +16,14 @@ use crate::ui::sample::{FORMATS, Sample};
 pub fn Inputs() -> impl IntoView {
     let state = State::current();
     let swap = move |_| {
-        state.edit_setup(|setup| {
+        state.inputs.edit_setup(|setup| {
             let reference = setup.reference.take();
             let slide = std::mem::replace(&mut setup.slides, reference.into_iter().collect());
             setup.replace(Role::Reference, slide);
         });
     };
     let can_swap = move || {
-        let [references, slides] = Role::BOTH.map(|role| state.setup.read().inputs(role).len());
+        let [references, slides] = Role::BOTH.map(|role| state.inputs.setup.read().inputs(role).len());
         !state.is_example() && references + slides > 0 && slides < 2
     };
     view! {
@@ -38,7 +38,7 @@ pub fn Inputs() -> impl IntoView {
                 </div>
             </Zone>
             {problems(move || state.line.problems.get())}
-            <FloatingProgress when=move || state.pending.get() != 0/>
+            <FloatingProgress when=move || state.inputs.pending.get() != 0/>
             <div class="cards">
                 <Card role=Role::Reference title="Reference" hint="Single cells, each labelled with its type."/>
                 <Card role=Role::Slide title="Slide" hint="The spots to map, with positions and an image if you have them."/>
@@ -72,12 +72,12 @@ pub fn Pickers(target: Target) -> impl IntoView {
 fn Card(role: Role, title: &'static str, hint: &'static str) -> impl IntoView {
     let state = State::current();
     let target = if role == Role::Slide { Target::Slides } else { Target::Reference };
-    let is_list = Memo::new(move |_| role == Role::Slide && state.preview.read().slides.len() > 1);
+    let is_list = Memo::new(move |_| role == Role::Slide && state.inputs.preview.read().slides.len() > 1);
     let summary = Memo::new(move |_| match role {
-        Role::Reference => state.preview.read().reference.clone(),
-        Role::Slide | Role::Cohort => state.preview.read().slides.first()?.summary.clone(),
+        Role::Reference => state.inputs.preview.read().reference.clone(),
+        Role::Slide | Role::Cohort => state.inputs.preview.read().slides.first()?.summary.clone(),
     });
-    let is_filled = move || !state.setup.read().inputs(role).is_empty();
+    let is_filled = move || !state.inputs.setup.read().inputs(role).is_empty();
     let contents = move || match is_list.get() {
         true => view! { <SlideList/> }.into_any(),
         false => match summary.get() {
@@ -94,7 +94,7 @@ fn Card(role: Role, title: &'static str, hint: &'static str) -> impl IntoView {
             {contents}
             <div class="buttons small">
                 <Show when=move || !is_list.get()><Pickers target/></Show>
-                {(role == Role::Reference).then(|| view! { <Borrow state=state.checked() from=bulk::State::current().setup title="Use Bulk's"/> })}
+                {(role == Role::Reference).then(|| view! { <Borrow state=state.inputs from=bulk::State::current().inputs.setup title="Use Bulk's"/> })}
                 <Show when=is_filled>
                     <button on:click=move |_| state.remove(role)>{move || if is_list.get() { "Remove all" } else { "Remove" }}</button>
                 </Show>
@@ -113,5 +113,5 @@ fn Card(role: Role, title: &'static str, hint: &'static str) -> impl IntoView {
 #[component]
 pub fn Contents(role: Role, index: usize, summary: Summary) -> impl IntoView {
     let state = State::current();
-    view! { <Sample summary role answer=move |topic, answer| state.edit_setup(|setup| setup.answer(role, index, topic, answer))/> }
+    view! { <Sample summary role answer=move |topic, answer| state.inputs.edit_setup(|setup| setup.answer(role, index, topic, answer))/> }
 }

@@ -14,7 +14,6 @@ mod viewer;
 use leptos::prelude::*;
 
 use super::cell_types::CellTypes;
-use crate::jobs::Role;
 pub use state::State;
 
 #[component]
@@ -25,7 +24,7 @@ pub fn Page() -> impl IntoView {
     view! {
         <fieldset class="setup" disabled=move || state.running.get()>
             <inputs::Inputs/>
-            <CellTypes state=state.checked() role=Role::Slide hint/>
+            <CellTypes state=state.inputs hint/>
             <settings::SettingsForm/>
         </fieldset>
         <run::Run/>

@@ -3,17 +3,28 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
 use super::viewer::{Maps, Others, Viewer};
 use crate::jobs::MapResult;
+use crate::ui::browser;
 use crate::ui::messages::note_list;
 
 #[component]
 pub fn Results(result: Arc<MapResult>) -> impl IntoView {
     let viewer = Viewer::new(Arc::clone(&result));
-    let downloads = result.downloads.iter().enumerate().map(|(index, download)| {
-        let save = move |_| viewer.failure.save(&viewer.atlas().result.downloads[index]);
-        view! { <button class:primary=index == 0 on:click=save>"↓ "{download.name.clone()}</button> }
+    let downloads = result.file_names().into_iter().enumerate().map(|(index, name)| {
+        let (map, file, is_saving) = (Arc::clone(&result), name.to_owned(), RwSignal::new(false));
+        let save = move |_| {
+            let (map, file) = (Arc::clone(&map), file.clone());
+            viewer.failure.0.set(None);
+            is_saving.set(true);
+            spawn_local(async move {
+                viewer.failure.report(browser::save_pieces(map.file_pieces(&file), &file).await);
+                is_saving.try_set(false);
+            });
+        };
+        view! { <button class:primary=index == 0 disabled=is_saving on:click=save>"↓ "{name.to_owned()}</button> }
     });
     let provenance = format!("{} on {}. {}", result.settings.method.title(), result.slide, result.timing());
     view! {

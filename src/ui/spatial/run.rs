@@ -15,6 +15,7 @@ pub fn Run() -> impl IntoView {
         Some(error) => Some(error.clone()),
         None if state.evaluating.get() > 0 => Some("An evaluation is under way.".into()),
         None => state
+            .inputs
             .preview
             .read()
             .pairing
@@ -22,10 +23,10 @@ pub fn Run() -> impl IntoView {
             .then(|| "A run needs a reference and a slide that go together.".into()),
     };
     let ending = move || state.ending.get().map(|ending| ending.view("run"));
-    let slides = Memo::new(move |_| state.preview.read().slides.len());
+    let slides = Memo::new(move |_| state.inputs.preview.read().slides.len());
     let place = move || {
         let (place, slides) = (state.mapping.get(), slides.get());
-        let title = state.preview.read().slides.get(place).filter(|_| slides > 1)?.title.clone();
+        let title = state.inputs.preview.read().slides.get(place).filter(|_| slides > 1)?.title.clone();
         Some(view! { <p class="hint">{format!("Slide {} of {slides}: {title}", place + 1)}</p> })
     };
     let is_training = Memo::new(move |_| state.running.get() && !state.line.losses.read().is_empty());

@@ -13,7 +13,7 @@ pub fn SlideList() -> impl IntoView {
     let state = State::current();
     view! {
         <div class="slide-list">
-            <For each=move || 0..state.preview.read().slides.len() key=|index| *index let:index><Row index/></For>
+            <For each=move || 0..state.inputs.preview.read().slides.len() key=|index| *index let:index><Row index/></For>
         </div>
     }
 }
@@ -21,7 +21,7 @@ pub fn SlideList() -> impl IntoView {
 #[component]
 fn Row(index: usize) -> impl IntoView {
     let state = State::current();
-    let slide = Memo::new(move |_| state.preview.read().slides.get(index).cloned());
+    let slide = Memo::new(move |_| state.inputs.preview.read().slides.get(index).cloned());
     let title = Memo::new(move |_| slide.get().map(|slide| slide.title).unwrap_or_default());
     let obstacle = Memo::new(move |_| slide.get()?.obstacle);
     let facts = move || {
@@ -34,9 +34,9 @@ fn Row(index: usize) -> impl IntoView {
         Some(view! { {slide.summary.map(|summary| view! { <Contents role=Role::Slide index summary/> })} {notes} })
     };
     // Until a check has answered, the list may be older than the setup.
-    let is_stale = move || state.pending.get() > 0;
+    let is_stale = move || state.inputs.pending.get() > 0;
     let remove =
-        move |_| state.edit_setup(|setup| _ = (index < setup.slides.len()).then(|| setup.slides.remove(index)));
+        move |_| state.inputs.edit_setup(|setup| _ = (index < setup.slides.len()).then(|| setup.slides.remove(index)));
     view! {
         <Zone target=Target::Slide(index) class="slide" label=format!("Slide {}", index + 1)>
             <details>

@@ -8,11 +8,11 @@ use leptos::task::spawn_local;
 
 use crate::data::Region;
 use crate::jobs::{
-    BackendChoice, DrawnRegion, Input, MapResult, Preview, Reply, Request, Role, Setup, SlideResult, SpatialRequest,
+    BackendChoice, DrawnRegion, Input, MapResult, Reply, Request, Role, Setup, SlideResult, SpatialRequest,
     SpatialWork, Target,
 };
 use crate::spatial::Settings;
-use crate::ui::cell_types::Checked;
+use crate::ui::checked::Checked;
 use crate::ui::dropped::Dropped;
 use crate::ui::fields::Invalid;
 use crate::ui::line::Line;
@@ -21,10 +21,7 @@ use crate::ui::messages::Ending;
 #[derive(Clone, Copy)]
 pub struct State {
     pub line: Line,
-    pub setup: RwSignal<Setup>,
-    pub preview: RwSignal<Preview>,
-    /// Requests to open or check files that have no reply yet.
-    pub pending: RwSignal<usize>,
+    pub inputs: Checked,
     pub settings: RwSignal<Settings>,
     pub invalid: Invalid,
     pub backend: RwSignal<BackendChoice>,
@@ -49,9 +46,7 @@ impl State {
     pub fn new(line: Line) -> Self {
         Self {
             line,
-            setup: RwSignal::default(),
-            preview: RwSignal::default(),
-            pending: RwSignal::default(),
+            inputs: Checked::new(line, Role::Slide),
             settings: RwSignal::default(),
             invalid: RwSignal::default(),
             backend: RwSignal::default(),
@@ -71,7 +66,7 @@ impl State {
     }
 
     pub fn work(self) -> SpatialWork {
-        let (setup, results) = (self.setup.get(), self.results.get());
+        let (setup, results) = (self.inputs.setup.get(), self.results.get());
         // Regions of slides that are gone would keep their files in the project.
         let is_present = |input: &Input| {
             setup.slides.contains(input)
@@ -96,7 +91,7 @@ impl State {
         *self.projects.write() += 1;
         self.results.set(results);
         self.ending.set(None);
-        self.edit_setup(|present| *present = setup);
+        self.inputs.edit_setup(|present| *present = setup);
     }
 
     /// The name to show for the slide with this title.
@@ -108,62 +103,18 @@ impl State {
         self.running.get() || self.evaluating.get() > 0
     }
 
-    /// Runs `work` and then checks the setup. No run starts until both are over.
-    fn then_check(self, work: impl Future<Output = ()> + 'static) {
-        *self.pending.write() += 1;
-        spawn_local(async move {
-            work.await;
-            self.split_slides().await;
-            match self.line.ask(|| Request::Check(self.setup.get_untracked())).await {
-                Reply::Checked(preview) => self.preview.set(*preview),
-                other => self.preview.update(|preview| {
-                    let obstacle =
-                        if let Reply::Failed(cause) = other { cause } else { "The check was cancelled.".into() };
-                    (preview.pairing, preview.obstacle) = (None, Some(obstacle));
-                }),
-            }
-            *self.pending.write() -= 1;
-        });
-    }
-
-    async fn split_slides(self) {
-        let mut given = Vec::new();
-        let request = || {
-            let setup = self.setup.get_untracked();
-            given.clone_from(&setup.slides);
-            Request::Split(setup)
-        };
-        match self.line.ask(request).await {
-            // If the user has changed the slides meanwhile, that change brings its own check.
-            Reply::Split(slides) if slides != given && self.setup.read_untracked().slides == given => {
-                self.setup.write().slides = slides;
-            }
-            Reply::Failed(cause) => self.line.problems.set(vec![cause]),
-            _ => {}
-        }
-    }
-
-    pub fn checked(self) -> Checked {
-        Checked { setup: self.setup, preview: self.preview, recheck: Callback::new(move |()| self.edit_setup(|_| {})) }
-    }
-
-    pub fn edit_setup(self, edit: impl FnOnce(&mut Setup)) {
-        self.setup.update(edit);
-        self.then_check(async {});
-    }
-
     pub fn add_files(self, files: Dropped, target: Target) {
         if !self.line.accepts(&files, self.running.get_untracked()) {
             return;
         }
         let files = self.line.register(files);
-        self.then_check(async move {
+        self.inputs.then_check(async move {
             let mut had_example = false;
             let request = || {
-                let (mut setup, example) = (self.setup.get_untracked(), Setup::example());
+                let (mut setup, example) = (self.inputs.setup.get_untracked(), Setup::example());
                 for role in Role::BOTH
                     .into_iter()
-                    .filter(|&role| self.setup.read_untracked().inputs(role) == example.inputs(role))
+                    .filter(|&role| self.inputs.setup.read_untracked().inputs(role) == example.inputs(role))
                 {
                     setup.replace(role, None);
                     had_example = true;
@@ -173,7 +124,7 @@ impl State {
             match self.line.ask(request).await {
                 Reply::Added { setup, problems } => {
                     if setup.reference.is_some() || !setup.slides.is_empty() {
-                        self.setup.set(*setup);
+                        self.inputs.setup.set(*setup);
                         // The example's short training and missing fraction suit no real slide.
                         if had_example {
                             self.reset_settings(Settings::default());
@@ -190,20 +141,20 @@ impl State {
     pub fn remove(self, role: Role) {
         if self.is_example() {
             self.reset_settings(Settings::default());
-            self.edit_setup(|setup| *setup = Setup::default());
+            self.inputs.edit_setup(|setup| *setup = Setup::default());
         } else {
-            self.edit_setup(|setup| setup.replace(role, None));
+            self.inputs.edit_setup(|setup| setup.replace(role, None));
         }
     }
 
     pub fn is_example(self) -> bool {
-        self.setup.read().slides == Setup::example().slides
+        self.inputs.setup.read().slides == Setup::example().slides
     }
 
     pub fn open_example(self) {
         self.line.problems.set(Vec::new());
-        self.setup.set(Setup::example());
-        self.then_check(async move {
+        self.inputs.setup.set(Setup::example());
+        self.inputs.then_check(async move {
             if let Reply::Settings(settings) = self.line.ask(|| Request::ExampleSettings).await {
                 self.reset_settings(*settings);
             }
@@ -218,19 +169,20 @@ impl State {
     /// Why the chosen method cannot use this reference, if it cannot.
     pub fn mismatch(self) -> Option<String> {
         let method = self.settings.read().method;
-        self.preview.read().pairing.as_ref()?.suits(method).err().map(|error| error.to_string())
+        self.inputs.preview.read().pairing.as_ref()?.suits(method).err().map(|error| error.to_string())
     }
 
     pub fn can_run(self) -> bool {
-        let is_checked = self.preview.read().pairing.is_some() && self.pending.get() + self.evaluating.get() == 0;
+        let is_checked =
+            self.inputs.preview.read().pairing.is_some() && self.inputs.pending.get() + self.evaluating.get() == 0;
         is_checked && self.invalid.read().is_empty() && self.mismatch().is_none()
     }
 
     /// Each slide is a request of its own, so that even a crash on one keeps the others' results.
     pub fn run(self) {
         let (setup, settings, backend) =
-            (self.setup.get_untracked(), self.settings.get_untracked(), self.backend.get_untracked());
-        let slides = self.preview.read_untracked().slides.clone();
+            (self.inputs.setup.get_untracked(), self.settings.get_untracked(), self.backend.get_untracked());
+        let slides = self.inputs.preview.read_untracked().slides.clone();
         self.running.set(true);
         self.line.cancelled.set_value(false);
         self.ending.set(None);

@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use sha2::{Digest, Sha256};
 
 use super::{Project, Stamp};
+use crate::data::text::escaped;
 use crate::jobs::reporter::Reporter;
 use crate::jobs::{Download, Host, JobError, Report, Session};
 use methods::Methods;
@@ -25,10 +26,6 @@ struct Chapter {
     methods: Methods,
     /// A simulated example has none.
     command: Option<String>,
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 /// Nothing for no text.

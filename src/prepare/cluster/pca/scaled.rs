@@ -50,13 +50,10 @@ impl Scaled {
         let mut column_of = vec![u32::MAX; counts.genes().len()];
         (0..).zip(genes).for_each(|(column, &gene)| column_of[gene] = column);
 
-        let (mut logged, mut moments) = (Vec::new(), vec![[0.0; 3]; width]);
-        let keep = |(cells, piece): (Range<usize>, SparseRows)| {
-            add_moments(&mut moments, &piece, &depths[cells]);
-            logged.push(piece);
-        };
+        let mut moments = vec![[0.0; 3]; width];
+        let keep = |(cells, piece): (Range<usize>, SparseRows)| add_moments(&mut moments, &piece, &depths[cells]);
         let log = |cells: Range<usize>| (cells.clone(), log_normalise(counts, cells, &column_of, width));
-        in_blocks(cells, size, log, keep, &part([0.0, 0.8])).await?;
+        in_blocks(cells, size, log, keep, &part([0.0, 0.45])).await?;
         let trends: Vec<_> = moments.iter().map(|&moments| Trend::new(moments, cells as f64)).collect();
 
         let (mut pieces, mut moments) = (Vec::new(), vec![[0.0; 3]; width + 2]);
@@ -64,8 +61,9 @@ impl Scaled {
             add_moments(&mut moments, &piece, &depths[cells]);
             pieces.push(Arc::new(piece));
         };
-        let scale = |cells: Range<usize>| (cells.clone(), scale(&logged[cells.start / size], &depths[cells], &trends));
-        in_blocks(cells, size, scale, keep, &part([0.8, 1.0])).await?;
+        // Keeping the logs from the first pass would double the memory.
+        let scale = |cells: Range<usize>| (cells.clone(), scale(&log(cells.clone()).1, &depths[cells], &trends));
+        in_blocks(cells, size, scale, keep, &part([0.45, 1.0])).await?;
         // The cap has lowered some means, so they are taken again.
         let means = moments[..width].iter().map(|[sum, ..]| (sum / cells as f64) as f32).collect();
         Ok(Self { pieces, offsets: [means, trends.iter().map(|trend| trend.slope / trend.sd).collect()] })
@@ -115,13 +113,11 @@ fn depths(counts: &Counts) -> Vec<f32> {
 
 fn log_normalise(counts: &Counts, cells: Range<usize>, column_of: &[u32], width: usize) -> SparseRows {
     let log_cell = |cell| {
-        // Most counts are 1.
-        let log = move |count| libm::log1pf(counts.scaled(cell, count));
-        let one = log(1.0);
-        let chosen = counts.row(cell).iter().map(|entry| (column_of[entry.gene as usize], entry.value));
+        let log = counts.logger(cell);
+        let chosen = counts.row(cell).map(|entry| (column_of[entry.gene as usize], entry.value));
         chosen
             .filter(|&(column, _)| column != u32::MAX)
-            .map(move |(column, count)| NonZero { column, value: if count == 1.0 { one } else { log(count) } })
+            .map(move |(column, count)| NonZero { column, value: log(count) })
     };
     SparseRows::new(width, cells.map(log_cell))
 }

@@ -1,20 +1,22 @@
 //! Runs a session in a web worker. A message from the page is `[request, new files]`, each file
 //! being `[path, File]`. An input of a reopened project may have no `File` yet.
 
+mod files;
+
 use std::cell::{Cell, RefCell};
-use std::io;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use js_sys::{Array, Promise, Uint8Array};
+use js_sys::{Array, Object, Promise, Uint8Array};
 use send_wrapper::SendWrapper;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{DedicatedWorkerGlobalScope, File, FileReaderSync, MessageChannel, MessageEvent, Response};
+use web_sys::{DedicatedWorkerGlobalScope, File, MessageChannel, MessageEvent, Response};
 
 use super::{Asset, Event, FromWorker, Host, Progress, Request, Session};
 use crate::data::{Cancelled, Stage};
-use crate::formats::{Bytes, InputFile};
+use crate::formats::InputFile;
+use files::{Absent, BrowserFile};
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
@@ -22,40 +24,20 @@ fn scope() -> DedicatedWorkerGlobalScope {
 
 fn post(message: &FromWorker) {
     let message = serde_wasm_bindgen::to_value(message).expect("every message can be serialised");
-    scope().post_message(&message).expect("every message can be cloned");
+    let buffers = Array::new();
+    find_buffers(&message, &buffers);
+    scope().post_message_with_transfer(&message, &buffers).expect("every message can be cloned");
 }
 
-/// Only the thread that coordinates reads files, which `SendWrapper` checks.
-struct BrowserFile(SendWrapper<File>);
-
-impl Bytes for BrowserFile {
-    fn size(&self) -> u64 {
-        self.0.size() as u64
-    }
-
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        let range = self.0.slice_with_f64_and_f64(offset as f64, offset as f64 + buffer.len() as f64);
-        let bytes = range.and_then(|range| FileReaderSync::new()?.read_as_array_buffer(&range));
-        match bytes.map(|bytes| Uint8Array::new(&bytes)) {
-            Ok(bytes) if bytes.length() as usize == buffer.len() => {
-                bytes.copy_to(buffer);
-                Ok(())
-            }
-            _ => Err(io::Error::other("it was moved or changed after it was added; add it again")),
+/// They are handed over, where a large result would otherwise be copied twice.
+fn find_buffers(value: &JsValue, buffers: &Array) {
+    match (value.dyn_ref::<Uint8Array>(), value.dyn_ref::<Array>()) {
+        (Some(bytes), _) => _ = buffers.push(&bytes.buffer()),
+        (_, Some(list)) => list.iter().take_while(JsValue::is_object).for_each(|item| find_buffers(&item, buffers)),
+        _ if value.is_object() => {
+            Object::values::<JsValue>(value.unchecked_ref()).iter().for_each(|field| find_buffers(&field, buffers))
         }
-    }
-}
-
-/// It has a size, so that reading it is tried.
-struct Absent;
-
-impl Bytes for Absent {
-    fn size(&self) -> u64 {
-        1
-    }
-
-    fn read_at(&self, _: u64, _: &mut [u8]) -> io::Result<()> {
-        Err(io::Error::other("the project was saved without it; add it again under Project"))
+        _ => {}
     }
 }
 
@@ -118,15 +100,17 @@ pub fn serve(site: String) {
             return;
         }
         let (host, idle_session, mut session) = (Rc::clone(&host), Rc::clone(&idle_session), idle_session.take());
+        let mut dropped = Vec::new();
         session.add_files(Array::from(&message.get(1)).iter().map(|entry| {
             let entry: Array = entry.unchecked_into();
             let path = entry.get(0).as_string().unwrap_or_default();
-            match entry.get(1).dyn_into() {
+            match entry.get(1).dyn_into::<File>().inspect(|file| dropped.push(file.clone())) {
                 Ok(file) => InputFile::new(path, BrowserFile(SendWrapper::new(file))).watched(report_opening),
                 Err(_) => InputFile::new(path, Absent),
             }
         }));
         wasm_bindgen_futures::spawn_local(async move {
+            files::load_if_small(dropped).await;
             let reply = session.answer(request, &*host).await;
             idle_session.replace(session);
             post(&FromWorker::Reply(reply));

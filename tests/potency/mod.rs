@@ -1,19 +1,18 @@
 //! Potency through a session: simulated cells first, then real ones.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod files;
 mod real;
 mod simulated;
 
 use std::collections::HashMap;
 
-use common::{Recorder, block_on};
 use ndarray::ArrayView2;
 use unblend::formats::{self, Answers, InputFile};
 use unblend::jobs::{Asset, BackendChoice, CellSetup, Host, PotencyRequest, PotencyResult, Session};
 use unblend::jobs::{TrainingRequest, TrainingResult};
 use unblend::potency::Model;
+
+use crate::common::{Recorder, block_on};
 
 type Row = HashMap<String, String>;
 

@@ -1,16 +1,21 @@
 //! The `unblend` command, as a script would use it.
-#![cfg(feature = "command")]
 
-mod common;
+mod cohort;
+mod hardship;
 
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-use common::input;
-use common::runs::assert_says;
+use crate::common;
+use crate::common::input;
+use crate::common::runs::assert_says;
+
+fn unblend() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_unblend"))
+}
 
 fn spatial(slide: &str, out: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_unblend"));
+    let mut command = unblend();
     command.args([
         "spatial",
         "--backend",
@@ -116,11 +121,7 @@ fn a_result_saved_beside_the_slide_is_no_input_of_the_next_run() {
 
 #[test]
 fn inspect_describes_the_matrix_as_it_is_stored() {
-    let output = Command::new(env!("CARGO_BIN_EXE_unblend"))
-        .args(["inspect", "--json"])
-        .arg(input("visium_raw"))
-        .output()
-        .unwrap();
+    let output = unblend().args(["inspect", "--json"]).arg(input("visium_raw")).output().unwrap();
     let got: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let slide = common::open(&input("slide.h5ad"));
     let counts = common::counts(&slide);
@@ -131,9 +132,19 @@ fn inspect_describes_the_matrix_as_it_is_stored() {
     expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(got[key], *value, "{key}"));
 }
 
+#[test]
+fn the_completions_know_the_options() {
+    let script = String::from_utf8(unblend().args(["completions", "bash"]).output().unwrap().stdout).unwrap();
+    let line =
+        "COMP_WORDS=(unblend spatial --slide-b); COMP_CWORD=2; _unblend unblend --slide-b spatial; echo $COMPREPLY";
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("script"), format!("{script}\n{line}")).unwrap();
+    assert_eq!(Command::new("bash").arg(folder.path().join("script")).output().unwrap().stdout, b"--slide-bin-size\n");
+}
+
 /// With every default, and so with `auto`. Paths are relative to the fixtures.
 fn plain(arguments: &str, out: &Path) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_unblend"));
+    let mut command = unblend();
     command.current_dir(input("")).args(["spatial", "--reference", "reference.h5ad", "--backend", "cpu", "--out"]);
     command.arg(out).args(arguments.split_whitespace()).output().unwrap()
 }
@@ -158,6 +169,8 @@ fn auto_is_the_default_until_a_networks_setting_is_given() {
         assert_eq!(out.path().join("intervals.csv").exists(), method == "auto");
         assert!(!out.path().join("evaluation").exists());
     }
+    let unused = succeeds("--slide visium --method auto --missing-fraction 0.5", out.path());
+    assert_says(&unused, "--missing-fraction has no effect on auto.");
 }
 
 #[test]
@@ -238,7 +251,7 @@ fn an_evaluation_that_cannot_work_is_refused_before_the_run_or_keeps_the_map() {
 }
 
 fn prepare(paths: &[&Path], out: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_unblend"));
+    let mut command = unblend();
     command.arg("prepare").args(paths).args(["--backend", "cpu", "--out"]).arg(out);
     command
 }
@@ -270,7 +283,7 @@ fn prepare_writes_a_reference_beside_its_cells_and_spatial_maps_from_it() {
     assert_eq!(run(), table, "the earlier result is no further sample");
 
     let map = |out_of_map: &Path| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_unblend"));
+        let mut command = unblend();
         command.args(["spatial", "--cluster-spots", "--reference"]).arg(&out).arg("--slide").arg(input("visium_raw"));
         command.arg("--out").arg(out_of_map).output().unwrap()
     };

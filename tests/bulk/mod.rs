@@ -1,7 +1,5 @@
 //! Bulk through a session: simulated tissue first, then real cohorts.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod real;
 mod simulated;
 mod statistics;
@@ -9,10 +7,11 @@ mod tissue;
 
 use std::collections::HashMap;
 
-use common::{Recorder, block_on};
 use ndarray::ArrayView2;
 use unblend::formats::InputFile;
 use unblend::jobs::{BackendChoice, BulkRequest, BulkResult, Download, Input, Session, Setup, Source};
+
+use crate::common::{Recorder, block_on};
 
 struct Case {
     session: Session,

@@ -1,5 +1,7 @@
 //! Bounded reads from HDF5 files, for the formats built on them.
 
+mod matrices;
+
 use std::rc::Rc;
 
 use hdf5_pure::{
@@ -7,14 +9,16 @@ use hdf5_pure::{
 };
 
 use super::error::{unusable, within};
-use super::matrix::{BLOCK, Block, Blocks, MatrixSource, RowStarts, RowsAre};
 use super::paged::Paged;
 use super::{Bytes, InputFile, Problem};
 use crate::data::limits;
+pub use matrices::{CompressedMatrix, DenseMatrix};
 
 pub const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
 /// Deflate reaches about 1,000 to 1, so a claim beyond this many times the file's size is false.
 const MOST_COMPRESSION: u64 = 2_000;
+/// An array of zeros need not be stored at all.
+const MOST_UNWRITTEN_BYTES: u64 = 4_000_000;
 
 struct Source(Paged);
 
@@ -130,6 +134,25 @@ impl Array {
         Ok(())
     }
 
+    /// Whether it is safe to read whole. Its elements may then grow to many times their stored size, so a large array
+    /// must have the storage that its claim implies.
+    fn check_whole(&self) -> Result<(), Problem> {
+        self.check(self.len())?;
+        let room = match self.dataset.is_chunked() {
+            true => self
+                .dataset
+                .chunks()?
+                .iter()
+                .map(|chunk| chunk.storage_size * MOST_COMPRESSION)
+                .fold(0, u64::saturating_add),
+            false => self.file_size,
+        };
+        if self.len().saturating_mul(self.dataset.element_size()?) > room.max(MOST_UNWRITTEN_BYTES) {
+            return Err(unusable!("this HDF5 file is damaged: an array is larger than what is stored of it."));
+        }
+        Ok(())
+    }
+
     pub fn is_text(&self) -> Result<bool, Problem> {
         Ok(matches!(self.dataset.dtype()?, DType::String | DType::VariableLengthString))
     }
@@ -140,14 +163,25 @@ impl Array {
     }
 
     pub fn bytes(&self) -> Result<Vec<u8>, Problem> {
-        self.check(self.len())?;
+        self.check_whole()?;
         Ok(self.dataset.read_raw()?)
     }
 
     pub fn numbers(&self) -> Result<Vec<f64>, Problem> {
-        self.check(self.len())?;
+        self.check_whole()?;
         within(self.len(), limits::WHOLE_BYTES / 8, "numbers in one array")?;
         Ok(self.dataset.read_f64()?)
+    }
+
+    /// Some elements of a list of indices. A negative one becomes one that is out of range.
+    fn places(&self, range: std::ops::Range<u64>) -> Result<Vec<u32>, Problem> {
+        let (start, count) = (range.start, range.end - range.start);
+        Ok(match self.dataset.dtype()? {
+            DType::I32 => self.dataset.read_i32_rows(start, count)?.into_iter().map(i32::cast_unsigned).collect(),
+            _ => Vec::from_iter(
+                self.dataset.read_i64_rows(start, count)?.iter().map(|&at| at.try_into().unwrap_or(u32::MAX)),
+            ),
+        })
     }
 
     /// The first two columns, if there are two or three and a row for each cell.
@@ -167,7 +201,7 @@ impl Array {
     /// Numbers are spelled out.
     pub fn strings(&self) -> Result<Vec<String>, Problem> {
         within(self.len(), limits::CELLS, "names in one list")?;
-        self.check(self.len())?;
+        self.check_whole()?;
         Ok(match self.dataset.dtype()? {
             _ if self.len() == 0 => Vec::new(),
             DType::String => self.dataset.read_string()?,
@@ -177,78 +211,5 @@ impl Array {
             }
             _ => self.numbers()?.iter().map(f64::to_string).collect(),
         })
-    }
-}
-
-/// A matrix stored as `data`, `indices` and `indptr`.
-pub struct CompressedMatrix {
-    starts: RowStarts,
-    columns: Array,
-    values: Array,
-    rows_are: RowsAre,
-}
-
-impl CompressedMatrix {
-    /// `rows_are` says what `indptr` runs over.
-    pub fn open(node: &Node, rows_are: RowsAre, cells_and_genes: [usize; 2]) -> Result<Self, Problem> {
-        let (columns, values) = (node.required("indices")?, node.required("data")?);
-        let starts = node.required("indptr")?.numbers()?.into_iter().map(|start| start as u64).collect();
-        let stored = if columns.shape == values.shape && values.shape.len() == 1 { values.len() } else { 0 };
-        let starts = RowStarts::new(starts, rows_are.order(cells_and_genes)[0], stored)?;
-        Ok(Self { starts, columns, values, rows_are })
-    }
-}
-
-impl MatrixSource for CompressedMatrix {
-    fn blocks(&self) -> Result<Blocks<'_>, Problem> {
-        self.columns.check(self.columns.len().min(BLOCK as u64))?;
-        self.values.check(self.values.len().min(BLOCK as u64))?;
-        Ok(Box::new(self.starts.ranges().map(|range| {
-            let columns = self.columns.dataset.read_i64_rows(range.start, range.end - range.start)?;
-            let values = self.values.dataset.read_f32_rows(range.start, range.end - range.start)?;
-            let columns = columns.into_iter().map(|column| u32::try_from(column).unwrap_or(u32::MAX));
-            Ok(self.starts.block(self.rows_are, range.start, columns.zip(values)))
-        })))
-    }
-}
-
-pub struct DenseMatrix {
-    array: Array,
-    rows_are: RowsAre,
-}
-
-impl DenseMatrix {
-    pub fn open(array: Array, rows_are: RowsAre, cells_and_genes: [usize; 2]) -> Result<Self, Problem> {
-        if array.shape != rows_are.order(cells_and_genes).map(|side| side as u64) {
-            return Err(unusable!("the shape of its matrix does not fit its lists of cells and genes."));
-        }
-        Ok(Self { array, rows_are })
-    }
-}
-
-impl MatrixSource for DenseMatrix {
-    /// Blocks are made of whole chunks, so that none is decompressed twice.
-    fn blocks(&self) -> Result<Blocks<'_>, Problem> {
-        let [rows, columns] = [self.array.shape[0], self.array.shape[1]];
-        let [chunk_rows, chunk_columns] = match self.array.dataset.chunk_shape()?.as_deref() {
-            Some(&[rows, columns]) => [rows.max(1), columns.max(1)],
-            _ => [1, columns.max(1)],
-        };
-        let width = (4 * BLOCK as u64 / chunk_rows).max(1).next_multiple_of(chunk_columns).min(columns).max(1);
-        let height = (4 * BLOCK as u64 / width).max(1).next_multiple_of(chunk_rows).min(rows).max(1);
-        self.array.check(height * width)?;
-        let corners = (0..rows)
-            .step_by(height as usize)
-            .flat_map(move |top| (0..columns).step_by(width as usize).map(move |left| [top, left]));
-        Ok(Box::new(corners.map(move |[top, left]| {
-            let size = [height.min(rows - top), width.min(columns - left)];
-            let values = self.array.dataset.read_f32_region(&[top, left], &size)?;
-            let read = top * columns + size[0] * (left + size[1]);
-            let mut block = Block { done: read as f32 / self.array.len() as f32, ..Block::default() };
-            for (row, values) in (top as u32..).zip(values.chunks(size[1] as usize)) {
-                (left as u32..).zip(values).for_each(|(column, &value)| block.push(self.rows_are, row, column, value));
-            }
-            Ok(block)
-        })))
     }
 }

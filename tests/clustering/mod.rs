@@ -1,8 +1,6 @@
 //! The steps of clustering: against the values of `fixtures/make_clustering.py`, and on input that has a known answer.
 //! With `--nocapture`, the figures in docs/clustering.md are printed.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod measures;
 mod outside;
 mod properties;
@@ -12,7 +10,7 @@ use unblend::compute::Device;
 use unblend::data::{Counts, Silent};
 use unblend::prepare::cluster::*;
 
-use common::block_on;
+use crate::common::block_on;
 
 const NEIGHBOURS: usize = 20;
 
