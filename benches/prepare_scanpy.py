@@ -1,4 +1,4 @@
-"""Prepare's steps from quality control to UMAP in scanpy, with Prepare's settings, for benches/prepare.py.
+"""Prepare's steps from quality control to UMAP in scanpy, with Prepare's settings, for `./dev bench`.
 
 Where scanpy offers a choice it takes the quicker: igraph's Leiden with two iterations, and PCA from the covariance.
 It writes tables alone, and leaves out the labelling, figures and reference that the command also makes.

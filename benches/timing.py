@@ -1,4 +1,4 @@
-"""What the speed benchmarks share: their inputs, and the timing of a process or of the page. It needs Linux."""
+"""Makes the benchmarks' inputs, and times a process or the page. It needs Linux."""
 
 import json
 import os
@@ -6,71 +6,66 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
-from statistics import median
 
 HERE = Path(__file__).resolve().parent
 SHARED = HERE.parents[1] / "shared"
-PACK = SHARED / "data/spatial/dlpfc_151673"
-INPUTS = ["--reference", f"{PACK}/reference.h5ad", "--slide", f"{PACK}/spatial.h5ad"]
-INPUTS += ["--keep-types", f"{PACK}/sorted_types.txt"]
 
 Figures = dict[str, float]
+Line = Sequence[str | Path]
 
 
-def process(line: list[str], environment: dict[str, str]) -> Figures:
-    start = time.perf_counter()
-    child = subprocess.Popen(line, env=os.environ | environment, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(line)}")
-    return {"whole": time.perf_counter() - start, "megabytes": usage.ru_maxrss * 1024 / 1e6}
+def from_toolchain(commands: str) -> str:
+    script = f'set -e; source "{HERE.parent}/scripts/toolchain.sh"; {commands}'
+    return subprocess.check_output(["bash", "-c", script], text=True).strip()
 
 
-def command(options: list[str], environment: dict[str, str]) -> Figures:
-    with tempfile.TemporaryDirectory() as out:
-        figures = process([os.environ["UNBLEND_COMMAND"], "spatial", *INPUTS, "--out", out, *options], environment)
-        record = json.loads(Path(out, "run.json").read_text())
-    if "gpu" in options and not record["trained_on"].startswith("GPU"):
+@cache
+def python(environment: str) -> str:
+    """That of `need_ENVIRONMENT`, which is installed if need be."""
+    return from_toolchain(f"need_{environment}; command -v python")
+
+
+def simulated(kind: str, size: int, ending: str = ".h5ad") -> Path:
+    path, script = Path(from_toolchain('echo "$cache"'), f"simulated/{kind}_{size}{ending}"), HERE / "simulate.py"
+    if not path.exists() or path.stat().st_mtime < script.stat().st_mtime:
+        subprocess.run([python("peers"), script, kind, str(size), path], check=True)
+    return path
+
+
+def warm(paths: Sequence[Path]) -> None:
+    """So that no contestant waits for the disk."""
+    for path in paths:
+        for file in filter(Path.is_file, [path, *path.rglob("*")]):
+            with file.open("rb") as opened:
+                while opened.read(1 << 22):
+                    pass
+
+
+def process(line: Line, environment: dict[str, str] | None = None) -> Figures:
+    """Gives it a folder as `--out`. The figures include the training time that it has recorded there."""
+    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as said:
+        start = time.perf_counter()
+        child = subprocess.Popen([*line, "--out", out], env=os.environ | (environment or {}), stdout=said, stderr=said)
+        _, status, usage = os.wait4(child.pid, 0)
+        figures = {"seconds": time.perf_counter() - start, "megabytes": usage.ru_maxrss * 1024 / 1e6}
+        if status:
+            said.seek(0)
+            raise SystemExit(f"failed: {' '.join(map(str, line))}\n{said.read()[-2000:]}")
+        record = json.loads(path.read_text()) if (path := Path(out, "run.json")).exists() else {}
+    if "gpu" in line and any("the CPU" in note for note in record["notes"]):
         raise SystemExit(" ".join(record["notes"]))
-    return figures | {"training": record["training_seconds"]}
+    return figures | {key: record[key] for key in ("training_seconds", "panel_genes") if key in record}
 
 
-def page(spec: list[str], environment: dict[str, str]) -> Figures:
+def page(test: str, files: Sequence[Path], **options: object) -> Figures:
+    """Runs one test of page.spec.ts."""
     with tempfile.NamedTemporaryFile("r") as file:
-        environment = os.environ | environment | {"UNBLEND_BENCH": file.name}
-        subprocess.run(["npx", "playwright", "test", *spec], env=environment, check=True, stdout=sys.stderr)
+        task = json.dumps({"files": [str(path) for path in files], **options})
+        environment = os.environ | {"UNBLEND_BENCH": file.name, "UNBLEND_BENCH_TASK": task}
+        line = ["npx", "playwright", "test", "page.spec", "--grep", f"{test}$"]
+        subprocess.run(line, env=environment, check=True, stdout=sys.stderr)
         figures: Figures = json.load(file)
     return figures
-
-
-def chromium(method: str) -> Figures:
-    return page(["chromium.spec", "--grep", method], {})
-
-
-def simulated_cells(cells: int) -> Path:
-    """Made in a process of its own, whose memory would otherwise count towards every contestant's peak."""
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    file = Path(os.environ.get("UNBLEND_CACHE") or caches / "unblend") / f"simulated/cells_{cells}.h5ad"
-    script = HERE / "prepare_cells.py"
-    if not file.exists() or file.stat().st_mtime < script.stat().st_mtime:
-        subprocess.run([sys.executable, script, str(cells), file], check=True)
-    return file
-
-
-def into_a_folder(line: list[str]) -> Figures:
-    with tempfile.TemporaryDirectory() as out:
-        return process([*line, "--out", out], {})
-
-
-def compare(contestants: Mapping[str, Callable[[], Figures]], rounds: int) -> None:
-    """Runs them in turn, and prints their medians against the first one's."""
-    runs = [{name: run() for name, run in contestants.items()} for _ in range(rounds)]
-    seconds, megabytes = (
-        {name: median(run[name][figure] for run in runs) for name in contestants} for figure in ("whole", "megabytes")
-    )
-    peer = next(iter(contestants))
-    print(f"Medians of {rounds}.\n\n| run | whole run | speed against {peer} | peak memory |\n|---|---|---|---|")
-    for name, own in seconds.items():
-        print(f"| {name} | {own:.2f} s | {seconds[peer] / own:.1f} x | {megabytes[name]:,.0f} MB |")
