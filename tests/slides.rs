@@ -2,9 +2,10 @@
 
 use std::io::Read;
 
+use unblend::formats::{self, Topic};
 use unblend::jobs::{Reply, Request, Session, Setup, SlideResult, Source, Target, compare, slide_folders, zip_slides};
 
-use crate::common::runs::{Case, assert_says, download, text_file};
+use crate::common::runs::{Case, answers, assert_says, download, text_file};
 use crate::common::{Recorder, block_on, files};
 
 fn case_of(slides: &[&str]) -> Case {
@@ -85,4 +86,27 @@ fn the_comparison_has_every_slide_and_no_title_steers_a_path() {
     };
     assert_eq!(text_of("Figures_2/fractions.csv"), download(&maps[1], "fractions.csv"));
     assert_eq!(text_of("comparison.csv"), table);
+}
+
+#[test]
+fn positions_beside_two_slides_go_only_to_the_one_whose_tissue_they_outline() {
+    let matrix = |first: usize| {
+        format!(
+            "barcode,CD3E,KRT8,RPL3\n{}",
+            String::from_iter((first..first + 4).map(|spot| format!("AAACAAGTATCTCC{spot}-1,1,2,3\n")))
+        )
+    };
+    let positions = String::from_iter(
+        (0..6).map(|spot| format!("AAACAAGTATCTCC{spot}-1,{},0,{spot},5,{spot}\n", u8::from(spot < 4))),
+    );
+    let heap = [
+        text_file("d/one.csv", matrix(0)),
+        text_file("d/two.csv", matrix(2)),
+        text_file("d/tissue_positions_list.csv", positions),
+    ];
+    let [one, two] =
+        ["one.csv", "two.csv"].map(|name| formats::open(&heap, &answers(&[(Topic::Sample, name)])).unwrap());
+    assert!(one.annotations.positions().is_some() && two.annotations.positions().is_none());
+    assert!((0..4).all(|spot| two.annotations.is_on_tissue(spot)));
+    assert_says(&two.notes.join(" "), "it outlines the tissue of another slide");
 }

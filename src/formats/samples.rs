@@ -118,6 +118,11 @@ impl<'a> Neighbours<'a> {
         self.heap.samples.iter().all(|sample| kinship(file, sample) <= kinship(file, self.sample))
     }
 
+    /// Whether another sample is as near to the file.
+    pub fn shares(&self, file: &InputFile) -> bool {
+        self.heap.samples.iter().filter(|sample| kinship(file, sample) == kinship(file, self.sample)).count() > 1
+    }
+
     pub fn has_other_samples(&self) -> bool {
         self.heap.samples.len() > 1
     }

@@ -18,11 +18,16 @@ struct ScaleFactors {
 const POSITIONS: [&str; 3] = ["tissue_positions.csv", "tissue_positions_list.csv", "tissue_positions.parquet"];
 
 pub(super) fn attach(contents: &mut Contents, neighbours: &Neighbours) -> Result<(), Problem> {
-    let mut placed_by = None;
+    let (mut placed_by, mut is_placed_elsewhere) = (None, false);
     let is_visium = |file: &&InputFile| POSITIONS.iter().any(|ending| file.plain_path().ends_with(ending));
     let tables = neighbours.tables().filter(|file| !is_visium(file));
     for file in neighbours.find(&POSITIONS)?.into_iter().chain(tables) {
         let joined = match Joined::read(file, &contents.cells) {
+            Ok(joined) if joined.is_of_another_slide() && neighbours.shares(file) => {
+                contents.notes.push(format!("{} is not used: it outlines the tissue of another slide.", file.name()));
+                is_placed_elsewhere = true;
+                continue;
+            }
             Ok(joined) if joined.matched() > 0 => joined,
             // A table that came with several samples may be another's.
             Ok(_) if neighbours.has_other_samples() => continue,
@@ -55,7 +60,8 @@ pub(super) fn attach(contents: &mut Contents, neighbours: &Neighbours) -> Result
         file.read(|file| joined.add_to(contents, file))?;
     }
     contents.annotations.place_by_names(&contents.cells);
-    if contents.annotations.positions().is_some() { attach_image(contents, neighbours) } else { Ok(()) }
+    let has_image = contents.annotations.positions().is_some() && !is_placed_elsewhere;
+    if has_image { attach_image(contents, neighbours) } else { Ok(()) }
 }
 
 fn attach_image(contents: &mut Contents, neighbours: &Neighbours) -> Result<(), Problem> {

@@ -65,6 +65,8 @@ pub(in crate::formats) struct Joined {
     fields: StringRecord,
     rows: Vec<Option<Row>>,
     pub unmatched: usize,
+    /// Of Space Ranger's rows: those on the tissue that name no spot, and those off it that name one.
+    misfits: [usize; 2],
     first_names: String,
 }
 
@@ -114,12 +116,16 @@ impl Joined {
         };
         let first_names = text::some_of(layout.column(key).take(2), 2);
         let (fields, rows) = (StringRecord::new(), vec![None; cells.len()]);
-        let mut joined = Self { header, key, fields, rows, unmatched: 0, first_names };
+        let mut joined = Self { header, key, fields, rows, unmatched: 0, misfits: [0; 2], first_names };
         let columns = Vec::from_iter(joined.columns().map(|(column, _)| column));
+        let in_tissue = joined.header.iter().position(|name| name == VISIUM_COLUMNS[1]);
 
         let (mut rows, mut row) = (layout.rows(table, headless)?, StringRecord::new());
         while rows.read(&mut row)? {
-            let Some(cell) = index.find(field(&row, key)) else {
+            let (cell, flag) = (index.find(field(&row, key)), in_tissue.map(|column| field(&row, column)));
+            joined.misfits[0] += usize::from(cell.is_none() && flag == Some("1"));
+            joined.misfits[1] += usize::from(cell.is_some() && flag == Some("0"));
+            let Some(cell) = cell else {
                 joined.unmatched += usize::from(width(&row) > 1 && !layout.is_header(&row));
                 within(joined.unmatched as u64, limits::CELLS, "rows or more")?;
                 continue;
@@ -166,6 +172,11 @@ impl Joined {
 
     pub fn matched(&self) -> usize {
         self.rows.iter().flatten().count()
+    }
+
+    /// Visium slides share their barcodes. But a slide's own matrix has all of its spots on the tissue, or no others.
+    pub fn is_of_another_slide(&self) -> bool {
+        self.misfits.iter().all(|&misfits| misfits > self.matched() / 50)
     }
 
     pub fn why_unused(&self, cells: &[String]) -> String {
