@@ -57,7 +57,7 @@ def process(line: Line, environment: dict[str, str] | None = None) -> Figures:
         record = json.loads(path.read_text()) if (path := Path(out, "run.json")).exists() else {}
     if "gpu" in line and any("the CPU" in note for note in record["notes"]):
         raise SystemExit(" ".join(record["notes"]))
-    return figures | {key: record[key] for key in ("training_seconds", "panel_genes") if key in record}
+    return figures | {key: record[key] for key in ("training_seconds", "panel_genes") if record.get(key)}
 
 
 def page(test: str, files: Sequence[Path], **options: object) -> Figures:

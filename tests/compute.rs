@@ -24,6 +24,7 @@ enum Kind {
     Adam,
     Apportion,
     SparseProduct(bool),
+    TransposedProduct(bool),
     Nearest,
 }
 
@@ -115,6 +116,11 @@ fn run<B: Backend>(backend: &mut B, kind: Kind, [rows, columns, depth]: [usize; 
             let (left, right) = (backend.sparse(Arc::new(counts(rows, depth))), add(backend, depth, columns, same));
             vec![Op::SparseProduct(SparseProduct { left, right, output, adds })]
         }
+        Kind::TransposedProduct(adds) => {
+            let left = backend.transposed(Arc::new(counts(rows, depth).transposed()));
+            let right = add(backend, depth, columns, same);
+            vec![Op::TransposedProduct(SparseProduct { left, right, output, adds })]
+        }
         Kind::Nearest => {
             // Whole numbers have exact distances, and many ties.
             let points = add(backend, depth.min(40), Nearest::GROUP + rows, |x| (4.0 * x).round());
@@ -187,15 +193,18 @@ fn cpu_apportions_counts_as_plain_code_does() {
 #[test]
 fn cpu_sparse_products_match_plain_code() {
     proptest!(seeded(100), |(shape in [1..150usize, 1..80, 1..150], seed in any::<u64>())| {
-        let [set, added] = [false, true].map(|adds| run(&mut Cpu::default(), Kind::SparseProduct(adds), shape, seed));
         let mut left = Array2::zeros((shape[0], shape[2]));
         for (row, entries) in counts(shape[0], shape[2]).iter().enumerate() {
             entries.iter().for_each(|at| left[[row, at.column as usize]] = at.value);
         }
-        let (rng, product) = (&mut ChaCha8Rng::seed_from_u64(seed), left.dot(&set[2]));
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let [_, before] = [(); 2].map(|()| random(rng, shape[0], shape[1]));
-        assert_close(&set[1], &product, 1e-4, "product");
-        assert_close(&added[1], &(before + 2.0 * product), 1e-4, "sum");
+        for kind in [Kind::SparseProduct, Kind::TransposedProduct] {
+            let [set, added] = [false, true].map(|adds| run(&mut Cpu::default(), kind(adds), shape, seed));
+            let product = left.dot(&set[2]);
+            assert_close(&set[1], &product, 1e-4, "product");
+            assert_close(&added[1], &(&before + 2.0 * product), 1e-4, "sum");
+        }
     });
 }
 
@@ -224,7 +233,7 @@ fn every_gpu_operation_matches_the_cpu() {
     let products =
         TRANSPOSES.into_iter().flat_map(|transpose| (0..3).map(move |start| Kind::Product(transpose, start)));
     let others = [Kind::Gather, Kind::ColumnSums, Kind::Dropout(0), Kind::SoftmaxLoss, Kind::Adam, Kind::Apportion];
-    let clustering = [Kind::SparseProduct(false), Kind::SparseProduct(true), Kind::Nearest];
+    let clustering = [Kind::SparseProduct(false), Kind::TransposedProduct(true), Kind::Nearest];
     let of_bulk = [Kind::Dropout(3), Kind::Rectify(false), Kind::Rectify(true), Kind::QuadraticLoss];
     for kind in others.into_iter().chain(clustering).chain(of_bulk).chain(norms).chain(products) {
         let compare = |mut shape: [usize; 3], seed| {

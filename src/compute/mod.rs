@@ -66,6 +66,10 @@ pub struct Sparse {
     id: usize,
 }
 
+/// The transpose of some [`SparseRows`]. The CPU holds no second copy for it.
+#[derive(Clone, Copy, Debug)]
+pub struct Transposed(Sparse);
+
 /// Where matrices live and operations run.
 ///
 /// A GPU reports faults late, so only [`Backend::read`] can fail. It returns the first fault of
@@ -80,6 +84,8 @@ pub trait Backend {
     fn table(&mut self, rows: Arc<Array2<f32>>) -> Table;
 
     fn sparse(&mut self, rows: Arc<SparseRows>) -> Sparse;
+
+    fn transposed(&mut self, rows: Arc<SparseRows>) -> Transposed;
 
     /// Frees everything that the back end holds. No earlier handle or program may be used again.
     fn clear(&mut self);

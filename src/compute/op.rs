@@ -2,7 +2,7 @@
 //!
 //! The matrices of one operation are distinct from each other.
 
-use super::{Matrix, Sparse, Table};
+use super::{Matrix, Sparse, Table, Transposed};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Op {
@@ -18,6 +18,7 @@ pub enum Op {
     Adam(Adam),
     Apportion(Apportion),
     SparseProduct(SparseProduct),
+    TransposedProduct(SparseProduct<Transposed>),
     Nearest(Nearest),
 }
 
@@ -206,8 +207,8 @@ impl Apportion {
 
 /// `output = left x right`, in time for the non-zero values of `left` alone.
 #[derive(Clone, Copy, Debug)]
-pub struct SparseProduct {
-    pub left: Sparse,
+pub struct SparseProduct<Left = Sparse> {
+    pub left: Left,
     pub right: Matrix,
     pub output: Matrix,
     /// Adds to the output's present values.

@@ -40,20 +40,39 @@ pub async fn each<T: Send>(
     Ok(results)
 }
 
+type Sums<const N: usize> = Vec<[f64; N]>;
+
+fn sum_block<const N: usize>(places: Range<usize>, length: usize, add: impl Fn(usize, &mut [[f64; N]])) -> Sums<N> {
+    let mut sums = vec![[0.0; N]; length];
+    places.for_each(|place| add(place, &mut sums));
+    sums
+}
+
+fn add_up<const N: usize>(totals: &mut Sums<N>, sums: Sums<N>) {
+    totals.as_flattened_mut().iter_mut().zip(sums.as_flattened()).for_each(|(total, sum)| *total += sum);
+}
+
 /// Lets `add` put each of `0..count` into `length` sums.
-pub fn sums<const N: usize>(count: usize, length: usize, add: impl Fn(usize, &mut [[f64; N]]) + Sync) -> Vec<[f64; N]> {
+pub fn sums<const N: usize>(count: usize, length: usize, add: impl Fn(usize, &mut [[f64; N]]) + Sync) -> Sums<N> {
     const PARTS: usize = 8;
-    let sum_part = |places: Range<usize>| {
-        let mut sums = vec![[0.0; N]; length];
-        places.for_each(|place| add(place, &mut sums));
-        sums
-    };
     let parts = Vec::from_iter(blocks(count, count.div_ceil(PARTS).max(1)));
+    let parts: Vec<_> = parts.into_par_iter().map(|places| sum_block(places, length, &add)).collect();
     let mut totals = vec![[0.0; N]; length];
-    for sums in parts.into_par_iter().map(sum_part).collect::<Vec<_>>() {
-        totals.as_flattened_mut().iter_mut().zip(sums.as_flattened()).for_each(|(total, sum)| *total += sum);
-    }
+    parts.into_iter().for_each(|sums| add_up(&mut totals, sums));
     totals
+}
+
+/// As [`sums`], for work that is long enough to show its progress.
+pub async fn sums_in_steps<const N: usize>(
+    count: usize,
+    length: usize,
+    add: impl Fn(usize, &mut [[f64; N]]) + Sync,
+    progress: &Portion<'_, impl Monitor>,
+) -> Result<Sums<N>, Cancelled> {
+    const BLOCK: usize = 2048;
+    let (mut totals, work) = (vec![[0.0; N]; length], |places| sum_block(places, length, &add));
+    in_blocks(count, BLOCK, work, |sums| add_up(&mut totals, sums), progress).await?;
+    Ok(totals)
 }
 
 /// At most `most` of the cells, evenly spaced.

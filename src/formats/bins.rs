@@ -96,10 +96,9 @@ pub(super) fn resize(
     }
 
     let (mut places, mut names, annotations) = (HashMap::default(), Vec::new(), &dataset.annotations);
-    let mut place_of = |bin: Bin<'_>| {
-        let name = bin.within(size).name();
-        *places.entry(name).or_insert_with_key(|name| {
-            names.push(name.clone());
+    let mut place_of = |bin| {
+        *places.entry(Bin::within(bin, size)).or_insert_with_key(|larger| {
+            names.push(larger.name());
             names.len() as u32 - 1
         })
     };

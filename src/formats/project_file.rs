@@ -14,6 +14,7 @@ use super::{InputFile, Problem, ReadError};
 use crate::data::limits;
 
 pub const ENDING: &str = ".unblend";
+pub const USUAL_NAME: &str = "project.unblend";
 /// Raise it with any change to what a project holds, and keep a sample of each in `tests/fixtures/stored`.
 const VERSION: u32 = 2;
 const FORMAT: &str = "unblend project";

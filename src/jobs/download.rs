@@ -122,6 +122,12 @@ impl Download {
     }
 }
 
+/// The `run.json` among a result's files.
+pub(super) fn record(downloads: &[Download]) -> Value {
+    let file = downloads.iter().find(|file| file.name == "run.json");
+    file.and_then(|file| serde_json::from_slice(&file.bytes).ok()).unwrap_or_default()
+}
+
 /// Leaves out any earlier result that was saved in a sample's folder, since it would pass for input. A prepared
 /// reference is input, and stays.
 pub fn without_results(mut files: Vec<InputFile>) -> Vec<InputFile> {

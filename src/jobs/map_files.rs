@@ -53,18 +53,18 @@ impl MapResult {
 
     /// Of one of [`Self::file_names`].
     pub fn file_pieces(&self, name: &str) -> Pieces<'_> {
-        let (spots, count) = (Vec::from_iter(self.spots.split_terminator('\n')), self.spot_count());
+        let (spots, count) = (|| Vec::from_iter(self.spots.split_terminator('\n')), self.spot_count());
         match (self.downloads.iter().find(|file| file.name == name), name) {
             (Some(written), _) => Box::new(written.bytes.chunks(1 << 24).map(<[u8]>::to_vec)),
-            (_, H5AD) => Box::new(std::iter::once_with(move || self.h5ad(&spots))),
-            (_, INTERVALS) => intervals_csv("spot", spots, &self.types, move |spot, column| {
+            (_, H5AD) => Box::new(std::iter::once_with(move || self.h5ad(&spots()))),
+            (_, INTERVALS) => intervals_csv("spot", spots(), &self.types, move |spot, column| {
                 [&self.lower, &self.upper].map(|ends| ends[column * count + spot])
             }),
             (_, PARTS) => {
                 let names = Vec::from_iter(self.parts.iter().map(|part| part.name.clone()));
-                Box::new(table_pieces("spot", spots, &names, |spot, part| self.parts[part].fractions[spot]))
+                Box::new(table_pieces("spot", spots(), &names, |spot, part| self.parts[part].fractions[spot]))
             }
-            _ => Box::new(table_pieces("spot", spots, &self.types, move |spot, column| {
+            _ => Box::new(table_pieces("spot", spots(), &self.types, move |spot, column| {
                 self.fractions[column * count + spot]
             })),
         }

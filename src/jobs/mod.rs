@@ -38,6 +38,8 @@ mod slides;
 mod spatial;
 mod spot_clusters;
 mod spot_columns;
+#[cfg(target_arch = "wasm32")]
+pub mod turns;
 #[cfg(all(feature = "worker", target_arch = "wasm32"))]
 pub mod worker;
 

@@ -1,5 +1,7 @@
 //! The files that say how one slide's map came about. `docs/spatial.md` describes them.
 
+use std::borrow::Cow;
+
 use serde_json::json;
 
 use super::checksums::Checksum;
@@ -12,7 +14,8 @@ use crate::formats::csv_output::{CsvOutput, number};
 use crate::spatial::{Detail, SlideMap, UsedGene};
 
 pub(super) struct SpotDetails<'a> {
-    pub name: &'a str,
+    /// On one line, as a result keeps it.
+    pub name: Cow<'a, str>,
     pub position: [f32; 2],
     pub counts: f32,
     pub unfitted: Option<Unfitted>,
@@ -55,7 +58,7 @@ fn spots_csv(spots: &[SpotDetails], map: &SlideMap) -> Vec<u8> {
         let fit = map.detail.as_ref().map_or(f32::NAN, |detail| detail.fit[index]);
         let [x, y, counts, presumed, fit] =
             [spot.position[0], spot.position[1], spot.counts, presumed, fit].map(number);
-        csv.row([spot.name, &x, &y, &counts, &presumed, spot.unfitted.map_or("", Unfitted::reason), &fit]);
+        csv.row([&*spot.name, &x, &y, &counts, &presumed, spot.unfitted.map_or("", Unfitted::reason), &fit]);
     }
     csv.finish()
 }

@@ -24,6 +24,13 @@ pub struct Report {
     pub figures: Vec<Figure>,
 }
 
+impl Report {
+    /// Titled to stand among those of other slides.
+    pub fn of_slide(self, slide: &str) -> Self {
+        Self { title: format!("{} of {slide}", self.title), ..self }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Figure {
     /// A file's name without its ending. It holds no text of the user's.

@@ -85,7 +85,7 @@ impl Session {
             request: request.clone(),
             slide: name_with_section(&slide.dataset.name, &slide.inputs[1]),
             settings: request.settings.clone(),
-            spots: spots.iter().map(|spot| spot.name.replace('\n', " ") + "\n").collect(),
+            spots: spots.iter().flat_map(|spot| [&spot.name, "\n"]).collect(),
             shares: map.shares,
             means: spreads.iter().map(|spread| spread.mean).collect(),
             spreads,
@@ -189,7 +189,10 @@ fn in_file_order(map: SlideMap, rows: &[Option<usize>]) -> SlideMap {
 
 fn spot_details<'a>(plan: &'a SlidePlan, counts: &Counts, map: &SlideMap) -> Vec<SpotDetails<'a>> {
     let details = plan.spots.iter().zip(plan.rows(counts)).enumerate().map(|(index, (&spot, row))| SpotDetails {
-        name: &plan.dataset.cells[spot],
+        name: match &plan.dataset.cells[spot] {
+            name if name.contains('\n') => name.replace('\n', " ").into(),
+            name => name.into(),
+        },
         position: plan.dataset.annotations.positions().map_or([f32::NAN; 2], |positions| positions[spot]),
         counts: row.map_or(0.0, |row| counts.total(row) as f32),
         unfitted: match row {

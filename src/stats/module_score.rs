@@ -15,8 +15,8 @@ const CONTROLS_PER_BIN: usize = 50;
 /// Each cell's mean over `genes` minus its mean over control genes drawn from the same bins.
 pub fn module_score(counts: &Counts, genes: &[usize], rng: &mut impl Rng) -> Vec<f64> {
     let logged = |cell| {
-        let entries = counts.row(cell);
-        entries.map(move |entry| (entry.gene as usize, f64::from(libm::log1pf(counts.scaled(cell, entry.value)))))
+        let log = counts.logger(cell);
+        counts.row(cell).map(move |entry| (entry.gene as usize, f64::from(log(entry.value))))
     };
     let mut abundance = vec![0.0; counts.genes().len()];
     (0..counts.cells()).flat_map(logged).for_each(|(gene, value)| abundance[gene] += value);

@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use js_sys::{Array, Promise, Uint8Array};
+use js_sys::{Array, Uint8Array};
 use leptos::prelude::{document, request_animation_frame, set_timeout, window};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Blob, BlobPropertyBag, CanvasRenderingContext2d, File, HtmlAnchorElement, HtmlCanvasElement, HtmlImageElement,
-    MessageChannel, Response, Url,
+    Response, Url,
 };
 
+use crate::jobs::turns::Turns;
 use crate::plot::{self, Format};
 
 pub fn blob(bytes: &[u8], media_type: &str) -> Result<Blob, JsValue> {
@@ -36,13 +37,10 @@ pub async fn site_file(folder: &str, name: &str) -> Result<File, JsValue> {
 
 /// Takes one piece at a time, and leaves the page free between them.
 pub async fn save_pieces(pieces: impl Iterator<Item = Vec<u8>>, name: &str) -> Result<(), JsValue> {
-    let (parts, turns) = (Array::new(), MessageChannel::new()?);
+    let (parts, turns) = (Array::new(), Turns::default());
     for piece in pieces {
         piece.chunks(1 << 24).try_for_each(|part| blob(part, "").map(|part| _ = parts.push(&part)))?;
-        // Unlike a timer, a message is not held back in a hidden tab.
-        let turn = Promise::new(&mut |resolve, _| turns.port1().set_onmessage(Some(&resolve)));
-        turns.port2().post_message(&JsValue::NULL)?;
-        JsFuture::from(turn).await?;
+        turns.give_way().await;
     }
     let options = BlobPropertyBag::new();
     options.set_type("application/octet-stream");

@@ -1,6 +1,7 @@
 //! Slides that are mapped apart and gathered, by hand and by the Snakemake workflow.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -42,6 +43,22 @@ fn gathered_slides_are_as_one_run_gives_them_unless_they_were_mapped_otherwise()
     assert_eq!(project.inputs[&second.input().places()[0]].name(), "slide.loom");
     assert_eq!(project.inputs.values().filter(|stamp| stamp.name() == "reference.h5ad").count(), 1);
     assert!(project.answers[0].1.title.ends_with(" of visium"));
+}
+
+#[test]
+fn large_references_that_differ_only_at_their_ends_are_not_gathered() {
+    let folder = tempfile::tempdir().unwrap();
+    let (reference, results) = (folder.path().join("large.h5ad"), ["one", "two"].map(|name| folder.path().join(name)));
+    fs::write(&reference, fs::read(input("reference.h5ad")).unwrap()).unwrap();
+    for (last, out) in (0..).zip(&results) {
+        let mut file = fs::File::options().append(true).open(&reference).unwrap();
+        file.set_len(256 << 20).and_then(|()| file.write_all(&[last])).unwrap();
+        let mut command = unblend();
+        command.args(["spatial", "--project", "--reference"]).arg(&reference).arg("--slide").arg(input("visium"));
+        assert!(command.arg("--out").arg(out).output().unwrap().status.success());
+    }
+    let gathered = unblend().arg("gather").args(results).arg("--out").arg(folder.path().join("all")).output();
+    assert_says(&said(&gathered.unwrap()), "two was mapped with another reference");
 }
 
 #[test]

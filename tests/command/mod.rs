@@ -161,6 +161,19 @@ fn text_in(folder: &Path, name: &str) -> String {
 }
 
 #[test]
+fn a_spot_with_a_line_break_in_its_name_is_called_the_same_in_every_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let (slide, out) = (folder.path().join("slide.csv"), folder.path().join("out"));
+    let table = text_in(&input("tables"), "reference.csv");
+    let name = table.split([',', '\n']).nth(1).unwrap();
+    std::fs::write(&slide, table.replacen(name, "\"two\nlines\"", 1)).unwrap();
+    succeeds(&format!("--slide {}", slide.display()), &out);
+    for name in ["fractions.csv", "intervals.csv", "spots.csv"] {
+        assert!(text_in(&out, name).contains("\ntwo lines,"), "{name}");
+    }
+}
+
+#[test]
 fn auto_is_the_default_until_a_networks_setting_is_given() {
     let out = tempfile::tempdir().unwrap();
     for (options, method) in [("", "auto"), ("--iterations 1 --pseudospots 100 --hidden-units 8", "spseudomap")] {

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use unblend::formats::project_file::USUAL_NAME;
 use unblend::jobs::{Project, Session, SlideResult, Workflow};
 
 use crate::destination::Destination;
 use crate::spatial::compared;
 use crate::terminal::Terminal;
 use crate::{Outcome, one_file};
-
-const PROJECT: &str = "project.unblend";
 
 #[derive(Args)]
 pub struct Gather {
@@ -25,13 +24,13 @@ pub struct Gather {
 /// Of the file, or of its folder if the file has the usual name.
 fn name_of(file: &Path) -> Outcome<String> {
     let file = std::path::absolute(file)?;
-    let name = if file.ends_with(PROJECT) { file.parent().and_then(Path::file_name) } else { file.file_stem() };
+    let name = if file.ends_with(USUAL_NAME) { file.parent().and_then(Path::file_name) } else { file.file_stem() };
     Ok(name.unwrap_or_default().to_string_lossy().into())
 }
 
 pub async fn gather(arguments: &Gather, session: &mut Session, terminal: &Terminal) -> Outcome {
     let files =
-        Vec::from_iter(arguments.paths.iter().map(|at| if at.is_dir() { at.join(PROJECT) } else { at.clone() }));
+        Vec::from_iter(arguments.paths.iter().map(|at| if at.is_dir() { at.join(USUAL_NAME) } else { at.clone() }));
     let places = session.add_files(files.iter().map(|file| one_file(file)).collect::<Outcome<Vec<_>>>()?);
     let destination = Destination::check(&arguments.out, Workflow::Spatial, session.paths().map(Path::new))?;
     let parts =

@@ -124,7 +124,7 @@ impl Run<'_> {
             }
         }
         if let Some(project) = &mut self.kept {
-            let titled = |report: Report| Report { title: format!("{}{of_slide}", report.title), ..report };
+            let titled = |report: Report| title.into_iter().fold(report, Report::of_slide);
             project.answers.extend(reports.into_iter().map(|report| (Workflow::Spatial, titled(report).into())));
         }
         Ok((result, files))

@@ -65,6 +65,11 @@ impl Blocked {
         &self.blocks[panel * self.bands()..].as_flattened()[..self.rows]
     }
 
+    pub fn panels_mut(&mut self) -> impl Iterator<Item = &mut [Line]> {
+        let (rows, bands) = (self.rows, self.bands());
+        self.blocks.chunks_mut(bands).map(move |panel| &mut panel.as_flattened_mut()[..rows])
+    }
+
     pub fn par_panels_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut [Line]> {
         let (rows, bands) = (self.rows, self.bands());
         self.blocks.par_chunks_mut(bands).map(move |panel| &mut panel.as_flattened_mut()[..rows])

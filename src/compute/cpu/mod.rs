@@ -1,6 +1,6 @@
 //! The CPU back end: SIMD through `pulp`, threads through `rayon`.
 //!
-//! Threads share out whole blocks or whole columns, and no sum crosses threads or vector lanes.
+//! Threads share out whole blocks, whole columns or fixed parts of a sum, and no sum crosses vector lanes.
 //! So a result depends on neither the thread count nor the vector width.
 
 mod apportion;
@@ -18,7 +18,7 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 use pulp::Arch;
 
-use super::{Backend, GpuError, Matrix, Op, Sparse, SparseRows, Step, Steps, Table};
+use super::{Backend, GpuError, Matrix, Op, Sparse, SparseRows, Step, Steps, Table, Transposed};
 use blocked::Blocked;
 
 pub struct Cpu {
@@ -66,6 +66,7 @@ impl Cpu {
             Op::Adam(op) => elementwise::adam(*arch, op, matrices, step),
             Op::Apportion(op) => apportion::apportion(*arch, op, &sparse[op.counts.id], matrices),
             Op::SparseProduct(op) => sparse_product::multiply(*arch, op, &sparse[op.left.id], matrices),
+            Op::TransposedProduct(op) => sparse_product::scatter(*arch, op, &sparse[op.left.0.id], matrices),
             Op::Nearest(op) => nearest::search(*arch, op, &sparse[op.probes.id], matrices),
         }
     }
@@ -118,6 +119,10 @@ impl Backend for Cpu {
     fn sparse(&mut self, rows: Arc<SparseRows>) -> Sparse {
         self.sparse.push(rows);
         Sparse { id: self.sparse.len() - 1 }
+    }
+
+    fn transposed(&mut self, rows: Arc<SparseRows>) -> Transposed {
+        Transposed(self.sparse(rows))
     }
 
     fn clear(&mut self) {

@@ -4,7 +4,9 @@ use wgpu::Buffer;
 
 use super::Gpu;
 use super::kernels::{self, Call};
-use crate::compute::{Apportion, Gather, Matrix, Nearest, NormElu, Op, Product, Start, Statistics, Transpose};
+use crate::compute::{
+    Apportion, Gather, Matrix, Nearest, NormElu, Op, Product, SparseProduct, Start, Statistics, Transpose,
+};
 
 /// Outputs along each side of a workgroup in `product.wgsl`.
 const TILE: usize = 64;
@@ -127,6 +129,9 @@ impl Gpu {
                 writes: self.buffers([op.output]),
                 workgroups: grid(op.rows.rows as u32),
             },
+            &Op::TransposedProduct(SparseProduct { left, right, output, adds }) => {
+                return self.calls(&Op::SparseProduct(SparseProduct { left: left.0, right, output, adds }));
+            }
             Op::SparseProduct(op) => Call {
                 shader: kernels::SPARSE_PRODUCT,
                 settings: vec![size(op.output), op.output.columns as u32, op.adds.into()],

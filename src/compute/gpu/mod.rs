@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 use wgpu::{BindGroup, Buffer};
 
-use super::{Backend, Matrix, Op, Sparse, SparseRows, Steps, Table};
+use super::{Backend, Matrix, Op, Sparse, SparseRows, Steps, Table, Transposed};
 use device::Device;
 pub use device::GpuError;
 use kernels::{Dispatch, Kernels};
@@ -107,6 +107,10 @@ impl Backend for Gpu {
         });
         self.sparse.push(SparseBuffers { buffers, longest_row: rows.iter().map(<[_]>::len).max().unwrap_or(0) });
         Sparse { id: self.sparse.len() - 1 }
+    }
+
+    fn transposed(&mut self, rows: Arc<SparseRows>) -> Transposed {
+        Transposed(self.sparse(Arc::new(rows.transposed())))
     }
 
     fn clear(&mut self) {

@@ -4,8 +4,18 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Project, SpatialWork, Stamp};
+use crate::jobs::download::record;
 use crate::jobs::slides::titles;
-use crate::jobs::{Input, JobError, Report, Setup, SlideResult, Source, SpatialRequest};
+use crate::jobs::{Input, JobError, MapResult, Report, Setup, SlideResult, Source, SpatialRequest, Workflow};
+
+/// All that a map depends on beside its slide, wherever the reference's files lay. Its record has the checksums of
+/// whole files, where a stamp would miss labels that were edited near the end of a large one.
+fn recipe(map: &MapResult) -> serde_json::Value {
+    let (SpatialRequest { setup, settings, .. }, record) = (&map.request, record(&map.downloads));
+    let files = record["reference"]["files"].as_array().into_iter().flatten().map(|file| file["sha256"].as_str());
+    let answers = setup.reference.as_ref().map(|input| &input.answers);
+    serde_json::json!([BTreeSet::from_iter(files), answers, setup.label, setup.keep_types, setup.merges, settings])
+}
 
 impl Project {
     /// As if one run had mapped all their slides. A project of one slide gives that its name.
@@ -17,8 +27,9 @@ impl Project {
                 return Err(JobError::Setup(format!("The project of {name} holds no map of a slide.")));
             }
             for map in maps() {
-                let (first, recipe) = model.get_or_insert_with(|| (name.clone(), part.recipe(&map.request)));
-                if *recipe != part.recipe(&map.request) {
+                let recipe = recipe(map);
+                let (first, wanted) = model.get_or_insert_with(|| (name.clone(), recipe.clone()));
+                if recipe != *wanted {
                     return Err(JobError::Setup(format!(
                         "{name} was mapped with another reference or other settings than {first}, so their \
                          fractions cannot be compared. Map them alike."
@@ -41,13 +52,6 @@ impl Project {
         Ok(whole)
     }
 
-    /// All that a map depends on beside its slide, wherever the reference's files lay.
-    fn recipe(&self, SpatialRequest { setup, settings, .. }: &SpatialRequest) -> serde_json::Value {
-        let files = setup.reference.iter().flat_map(Input::places).map(|place| &self.inputs[place].sha256);
-        let answers = setup.reference.as_ref().map(|input| &input.answers);
-        serde_json::json!([BTreeSet::from_iter(files), answers, setup.label, setup.keep_types, setup.merges, settings])
-    }
-
     fn take(&mut self, name: &str, Self { inputs, spatial, answers, .. }: Self) {
         for map in spatial.results.iter().flat_map(|slide| &slide.outcome) {
             let SpatialRequest { setup, settings, backend, .. } = &map.request;
@@ -63,10 +67,9 @@ impl Project {
             self.spatial.setup.slides.push(slide);
         }
         self.spatial.results.extend(spatial.results);
-        let spatial_answers = answers.into_iter().filter(|(workflow, _)| *workflow == crate::jobs::Workflow::Spatial);
-        self.answers.extend(spatial_answers.map(|(workflow, report)| {
-            (workflow, Report { title: format!("{} of {name}", report.title), ..Arc::unwrap_or_clone(report) }.into())
-        }));
+        let spatial_answers = answers.into_iter().filter(|(workflow, _)| *workflow == Workflow::Spatial);
+        let titled = |(workflow, report)| (workflow, Arc::new(Report::of_slide(Arc::unwrap_or_clone(report), name)));
+        self.answers.extend(spatial_answers.map(titled));
     }
 
     /// Another project's input, with its files among this one's.

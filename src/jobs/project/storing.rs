@@ -62,7 +62,7 @@ impl Session {
         }
         monitor.advance(Stage::Writing, 0.0).await?;
         let bytes = project_file::write(&project, &inputs).map_err(|error| JobError::Setup(error.to_string()))?;
-        Ok(Download::new(format!("project{}", project_file::ENDING), bytes))
+        Ok(Download::new(project_file::USUAL_NAME, bytes))
     }
 
     /// From one of the session's files.

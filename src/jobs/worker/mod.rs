@@ -7,12 +7,13 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use js_sys::{Array, Object, Promise, Uint8Array};
+use js_sys::{Array, Object, Uint8Array};
 use send_wrapper::SendWrapper;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{DedicatedWorkerGlobalScope, File, MessageChannel, MessageEvent, Response};
+use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent, Response};
 
+use super::turns::Turns;
 use super::{Asset, Event, FromWorker, Host, Progress, Request, Session};
 use crate::data::{Cancelled, Stage};
 use crate::formats::InputFile;
@@ -52,7 +53,7 @@ fn report_opening(done: f32) {
 
 struct WorkerHost {
     cancelled: Cell<bool>,
-    channel: MessageChannel,
+    turns: Turns,
     /// The address of the site, since a worker started from a blob has none.
     site: String,
 }
@@ -65,11 +66,8 @@ impl Host for WorkerHost {
         post(&FromWorker::Event(event));
     }
 
-    /// A message to oneself ends the task without the delay that browsers add to timers.
     async fn pause(&self) -> Result<(), Cancelled> {
-        let echo = Promise::new(&mut |resolve, _| self.channel.port1().set_onmessage(Some(&resolve)));
-        self.channel.port2().post_message(&JsValue::NULL).expect("null can be cloned");
-        JsFuture::from(echo).await.expect("the echo is never rejected");
+        self.turns.give_way().await;
         if self.cancelled.get() { Err(Cancelled) } else { Ok(()) }
     }
 
@@ -89,8 +87,7 @@ impl Host for WorkerHost {
 /// Answers the page, which sends one request at a time, from now on.
 pub fn serve(site: String) {
     std::panic::set_hook(Box::new(|panic| post(&FromWorker::Crashed(panic.to_string()))));
-    let channel = MessageChannel::new().expect("workers have message channels");
-    let host = Rc::new(WorkerHost { cancelled: Cell::new(false), channel, site });
+    let host = Rc::new(WorkerHost { cancelled: Cell::new(false), turns: Turns::default(), site });
     let idle_session = Rc::new(RefCell::new(Session::default()));
     let receive = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
         let message: Array = message.data().unchecked_into();

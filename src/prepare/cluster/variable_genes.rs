@@ -4,12 +4,11 @@
 //! standardised by it, and capped at the square root of the number of cells so that one cell cannot make a gene
 //! variable. Genes are ranked by the variance of the result. The cost is two passes over the counts.
 
-use crate::data::blocks::in_blocks;
+use crate::data::blocks::sums_in_steps;
 use crate::data::{Cancelled, Counts, Monitor, Portion, Stage};
 use crate::stats::loess;
 
 const SPAN: f64 = 0.3;
-const BLOCK: usize = 2048;
 
 /// Best first. A gene that is the same in every cell is never chosen.
 pub async fn variable_genes(counts: &Counts, wanted: usize, monitor: &impl Monitor) -> Result<Vec<usize>, Cancelled> {
@@ -38,20 +37,13 @@ async fn capped_sums(
     caps: &[f64],
     progress: &Portion<'_, impl Monitor>,
 ) -> Result<Vec<[f64; 2]>, Cancelled> {
-    let sum_block = |cells: std::ops::Range<usize>| {
-        let mut sums = vec![[0.0; 2]; caps.len()];
-        for entry in cells.flat_map(|cell| counts.row(cell)) {
+    let add = |cell, sums: &mut [[f64; 2]]| {
+        for entry in counts.row(cell) {
             let (value, cap) = (f64::from(entry.value), caps[entry.gene as usize]);
             let (value, [sum, squares]) = (if value < cap { value } else { cap }, &mut sums[entry.gene as usize]);
             *sum += value;
             *squares += value * value;
         }
-        sums
     };
-    let mut totals = vec![[0.0; 2]; caps.len()];
-    let add = |sums: Vec<[f64; 2]>| {
-        totals.as_flattened_mut().iter_mut().zip(sums.as_flattened()).for_each(|(total, sum)| *total += sum);
-    };
-    in_blocks(counts.cells(), BLOCK, sum_block, add, progress).await?;
-    Ok(totals)
+    sums_in_steps(counts.cells(), caps.len(), add, progress).await
 }

@@ -88,10 +88,8 @@ impl Panel {
 
     /// A cell's levels that are not zero.
     pub fn logged(&self, counts: &Counts, cell: usize) -> Vec<Entry> {
-        let logged = |entry: Entry| {
-            let gene = self.places[entry.gene as usize]?;
-            Some(Entry { gene, value: libm::log1pf(counts.scaled(cell, entry.value)) })
-        };
+        let log = counts.logger(cell);
+        let logged = |entry: Entry| Some(Entry { gene: self.places[entry.gene as usize]?, value: log(entry.value) });
         counts.row(cell).filter_map(logged).collect()
     }
 

@@ -4,18 +4,10 @@ use serde_json::Value;
 
 use super::{Chapter, commands, methods};
 use crate::data::text;
+use crate::jobs::download::record;
 use crate::jobs::report::{Cell, header};
-use crate::jobs::{Atlas, Download, Figure, Look, MapResult, Project, Report, SlideResult, Subject, Workflow, compare};
+use crate::jobs::{Atlas, Figure, Look, MapResult, Project, Report, SlideResult, Subject, Workflow, compare};
 use crate::stats::Spread;
-
-/// `run.json`.
-fn record(downloads: &[Download]) -> Value {
-    downloads
-        .iter()
-        .find(|file| file.name == "run.json")
-        .and_then(|file| serde_json::from_slice(&file.bytes).ok())
-        .unwrap_or_default()
-}
 
 /// All the notes in it, at any depth.
 fn notes(value: &Value) -> Vec<String> {

@@ -6,7 +6,7 @@
 
 mod scaled;
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use ndarray::{Array2, s};
 
@@ -42,15 +42,22 @@ impl Work for Pca<'_> {
 
         let [directions, images] = [(); 2].map(|()| backend.zeros(scaled.columns(), Lanczos::BLOCK));
         let (mut pieces, mut ops) = (Vec::new(), Vec::new());
+        // All but the last piece are of one size, and share their scratch matrices.
+        let mut scratch = BTreeMap::new();
+        let mut scratch = |backend: &mut B, rows, columns| {
+            *scratch.entry([rows, columns]).or_insert_with(|| backend.zeros(rows, columns))
+        };
         for (index, piece) in scaled.pieces.iter().enumerate() {
             progress([0.3, 0.4]).advance(Stage::Components, index as f32 / scaled.pieces.len() as f32).await?;
-            let (by_cell, by_gene) = (backend.sparse(piece.clone()), backend.sparse(Arc::new(piece.transposed())));
-            let cells = backend.zeros(piece.rows(), Lanczos::BLOCK);
-            ops.push(SparseProduct { left: by_cell, right: directions, output: cells, adds: false });
-            ops.push(SparseProduct { left: by_gene, right: cells, output: images, adds: index > 0 });
+            let (by_cell, by_gene) = (backend.sparse(piece.clone()), backend.transposed(piece.clone()));
+            let cells = scratch(backend, piece.rows(), Lanczos::BLOCK);
+            ops.extend([
+                Op::SparseProduct(SparseProduct { left: by_cell, right: directions, output: cells, adds: false }),
+                Op::TransposedProduct(SparseProduct { left: by_gene, right: cells, output: images, adds: index > 0 }),
+            ]);
             pieces.push((by_cell, piece.rows()));
         }
-        let mut covariance = backend.compile(ops.into_iter().map(Op::SparseProduct).collect());
+        let mut covariance = backend.compile(ops);
 
         let mut lanczos = Lanczos::new(self.genes.len(), components, generator(self.seed, Stream::Components, 0));
         while let Some(block) = lanczos.block() {
@@ -65,7 +72,7 @@ impl Work for Pca<'_> {
         let loadings = backend.upload(scaled.extend(&lanczos.eigenvectors(components), components).view());
         let mut first = 0;
         for (left, rows) in pieces {
-            let output = backend.zeros(rows, components);
+            let output = scratch(backend, rows, components);
             backend.run_once(vec![Op::SparseProduct(SparseProduct { left, right: loadings, output, adds: false })]);
             backend.read(output, scores.slice_mut(s![first..first + rows, ..components])).await?;
             first += rows;
