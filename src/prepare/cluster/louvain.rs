@@ -90,6 +90,12 @@ impl Level<'_> {
         within + above
     }
 
+    /// How much more weight links a node to its own cluster than to all the others.
+    fn lead(&self, node: usize, clusters: &[u32]) -> f32 {
+        let sign = |link: &NonZero| if clusters[link.column as usize] == clusters[node] { 1.0 } else { -1.0 };
+        self.links.row(node).iter().map(|link| sign(link) * link.value).sum()
+    }
+
     /// Visits the nodes in random order, and again those beside a node that has moved.
     fn move_nodes(&self, clusters: &mut [u32], rng: &mut ChaCha8Rng) {
         let nodes = clusters.len();
@@ -98,9 +104,15 @@ impl Level<'_> {
         let mut order = Vec::from_iter(0..nodes);
         order.shuffle(rng);
         let (mut queue, mut waiting, mut tally) = (VecDeque::from(order), vec![true; nodes], Tally::new(nodes));
+        let mut leads = Vec::from_iter((0..nodes).map(|node| self.lead(node, clusters)));
         while let Some(node) = queue.pop_front() {
             waiting[node] = false;
-            let (links, degree, present) = (self.links.row(node), self.degrees[node], clusters[node]);
+            let (degree, present) = (self.degrees[node], clusters[node]);
+            // Most nodes cannot gain by any move. Fetching their links in random order would take most of the time.
+            if f64::from(leads[node]) >= self.penalty * degree * totals[present as usize] {
+                continue;
+            }
+            let links = self.links.row(node);
             totals[present as usize] -= degree;
             tally.add(links, clusters);
             let gain = |cluster: u32, weight: f32| f64::from(weight) - self.penalty * degree * totals[cluster as usize];
@@ -111,7 +123,9 @@ impl Level<'_> {
             totals[best as usize] += degree;
             if best != present {
                 clusters[node] = best;
+                leads[node] = f32::MIN;
                 for other in links.iter().map(|link| link.column as usize) {
+                    leads[other] = f32::MIN;
                     if !waiting[other] && clusters[other] != best {
                         waiting[other] = true;
                         queue.push_back(other);
