@@ -1,6 +1,7 @@
 // Wrong files, cancelling, and failures of the GPU and the worker.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { peakMegabytes } from "../benches/measures.js";
 import { type App, expect, input, SHORT_RUN, test, WORKFLOWS } from "./app.js";
 
 test("a wrong or damaged file is named, and the other inputs stay", async ({ app, page }, info) => {
@@ -20,6 +21,17 @@ test("a wrong or damaged file is named, and the other inputs stay", async ({ app
     await expect(app.button("Run")).toBeEnabled();
   }
   await expect(page.getByRole("checkbox", { name: "Tumour" })).not.toBeChecked();
+});
+
+test("a pass over a large file leaves none of it in memory", async ({ app, browser }, info) => {
+  const [padded, megabytes] = [info.outputPath("padded.h5ad"), 1000];
+  writeFileSync(padded, readFileSync(input("slide.h5ad")));
+  truncateSync(padded, megabytes * 1e6);
+  await app.drop([input("reference.h5ad")], app.card("Reference"));
+  await app.drop([padded], app.card("Slide"));
+  await app.run();
+  expect(JSON.parse((await app.download("run.json")).toString()).slide.files[0].bytes).toBe(megabytes * 1e6);
+  expect(await peakMegabytes(browser)).toBeLessThan(0.75 * megabytes);
 });
 
 test("the pickers take files and folders", async ({ app }) => {

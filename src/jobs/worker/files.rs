@@ -9,11 +9,11 @@ use std::collections::VecDeque;
 use std::io;
 
 use futures_channel::oneshot;
-use js_sys::{Function, Object, Reflect, Uint8Array};
+use js_sys::{Array, Object, Uint8Array};
 use send_wrapper::SendWrapper;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{File, FileReaderSync};
+use web_sys::{File, FileReaderSync, MessageChannel};
 
 use crate::formats::{Bytes, Preloading};
 
@@ -31,11 +31,13 @@ struct Window {
 }
 
 impl Drop for Window {
-    /// Garbage collection would let hundreds of megabytes pile up. Moving a buffer to one of no length frees it at once.
+    /// Garbage collection would let a gigabyte pile up. A buffer that is sent to a closed port is freed at once, whereas
+    /// Chromium keeps the bytes of one that `ArrayBuffer.transfer` has emptied.
     fn drop(&mut self) {
-        let buffer = self.bytes.buffer();
-        let transfer = Reflect::get(&buffer, &"transfer".into()).and_then(JsCast::dyn_into::<Function>);
-        _ = transfer.and_then(|transfer| transfer.call1(&buffer, &0.into()));
+        if let Ok(channel) = MessageChannel::new() {
+            channel.port2().close();
+            _ = channel.port1().post_message_with_transferable(&JsValue::NULL, &Array::of1(&self.bytes.buffer()));
+        }
     }
 }
 

@@ -17,6 +17,9 @@ use crate::data::{Cancelled, Monitor, Stage};
 
 const STARTS: usize = 10;
 const MOST_PASSES: usize = 10;
+/// Visits of a level's mean node in one pass. In a large cluster, moves would go on ever longer, and do no more than
+/// the level above does at once.
+const MOST_VISITS: usize = 4;
 /// A start ends with the pass that raises its modularity by less than this.
 const TOLERANCE: f64 = 1e-5;
 
@@ -105,13 +108,15 @@ impl Level<'_> {
         order.shuffle(rng);
         let (mut queue, mut waiting, mut tally) = (VecDeque::from(order), vec![true; nodes], Tally::new(nodes));
         let mut leads = Vec::from_iter((0..nodes).map(|node| self.lead(node, clusters)));
-        while let Some(node) = queue.pop_front() {
+        let mut visits_left = MOST_VISITS * nodes;
+        while let Some(node) = queue.pop_front().filter(|_| visits_left > 0) {
             waiting[node] = false;
             let (degree, present) = (self.degrees[node], clusters[node]);
             // Most nodes cannot gain by any move. Fetching their links in random order would take most of the time.
             if f64::from(leads[node]) >= self.penalty * degree * totals[present as usize] {
                 continue;
             }
+            visits_left -= 1;
             let links = self.links.row(node);
             totals[present as usize] -= degree;
             tally.add(links, clusters);
