@@ -146,6 +146,17 @@ fn harmony_keeps_a_population_that_one_batch_alone_has() {
 }
 
 #[test]
+fn harmony_mixes_many_cells_that_come_type_after_type() {
+    const CELLS: usize = 27_000;
+    let (batches, types) = (cycle(CELLS, 3), Vec::from_iter((0..CELLS).map(|cell| (4 * cell / CELLS) as u16)));
+    let points = clouds(&types) + shifts(&batches, 30, 0.7, 6);
+    let [before, after] = [neighbours(&points), neighbours(&correct(&points, &batches))];
+    let shares = [&before, &after].map(|lists| alike(lists, &batches, 0..CELLS));
+    assert!(shares[0] > 0.8 && shares[1] < 0.4, "{shares:?}");
+    assert!(alike(&after, &types, 0..CELLS) > 0.999);
+}
+
+#[test]
 fn a_cell_that_shares_no_neighbours_joins_its_nearest() {
     let mut points = clouds(&cycle(200, 2));
     points.row_mut(1).mapv_inplace(|value| 3.0 * value);

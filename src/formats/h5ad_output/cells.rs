@@ -95,6 +95,8 @@ impl CellsOutput {
                 let mut array = file.dataset(&format!("X/{}", field.array().0))?;
                 for cells in crate::data::blocks::blocks(self.counts.cells(), CELLS_AT_ONCE) {
                     array.append_raw(&field.bytes(&self.counts, cells))?;
+                    #[cfg(target_os = "linux")]
+                    write_behind(path);
                 }
             }
             file.close()
@@ -104,4 +106,11 @@ impl CellsOutput {
             other => std::io::Error::other(other),
         })
     }
+}
+
+/// Has the disk start on what is written so far, so that gigabytes of it neither fill memory nor wait for the end.
+#[cfg(target_os = "linux")]
+fn write_behind(path: &std::path::Path) {
+    // It is only advice, so a refusal does no harm.
+    _ = std::fs::File::open(path).map(|file| rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed));
 }

@@ -20,6 +20,7 @@ const MOST_PASSES: usize = 10;
 /// Visits of a level's mean node in one pass. In a large cluster, moves would go on ever longer, and do no more than
 /// the level above does at once.
 const MOST_VISITS: usize = 4;
+const FETCHED_AT_ONCE: usize = 32;
 /// A start ends with the pass that raises its modularity by less than this.
 const TOLERANCE: f64 = 1e-5;
 
@@ -99,6 +100,12 @@ impl Level<'_> {
         self.links.row(node).iter().map(|link| sign(link) * link.value).sum()
     }
 
+    /// Brings some nodes' links into the cache, eight to a line, so that their waits for memory overlap.
+    fn fetch(&self, nodes: impl Iterator<Item = usize>) {
+        let lines = nodes.flat_map(|node| self.links.row(node).iter().step_by(8));
+        std::hint::black_box(lines.fold(0, |sum, link| sum ^ link.column));
+    }
+
     /// Visits the nodes in random order, and again those beside a node that has moved.
     fn move_nodes(&self, clusters: &mut [u32], rng: &mut ChaCha8Rng) {
         let nodes = clusters.len();
@@ -108,8 +115,12 @@ impl Level<'_> {
         order.shuffle(rng);
         let (mut queue, mut waiting, mut tally) = (VecDeque::from(order), vec![true; nodes], Tally::new(nodes));
         let mut leads = Vec::from_iter((0..nodes).map(|node| self.lead(node, clusters)));
-        let mut visits_left = MOST_VISITS * nodes;
+        let (mut visits_left, mut fetched) = (MOST_VISITS * nodes, 0);
         while let Some(node) = queue.pop_front().filter(|_| visits_left > 0) {
+            fetched = (fetched + 1) % FETCHED_AT_ONCE;
+            if fetched == 0 {
+                self.fetch(queue.iter().copied().take(FETCHED_AT_ONCE).filter(|&next| leads[next] < 0.0));
+            }
             waiting[node] = false;
             let (degree, present) = (self.degrees[node], clusters[node]);
             // Most nodes cannot gain by any move. Fetching their links in random order would take most of the time.

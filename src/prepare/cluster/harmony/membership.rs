@@ -8,6 +8,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
+use crate::data::blocks::blocks;
 use crate::stats::vectors::{add_scaled, dot, row, row_mut};
 
 /// The width of a cluster, in squared distance between directions.
@@ -16,6 +17,8 @@ const SIGMA: f32 = 0.1;
 const THETA: u8 = 2;
 /// Cells are reassigned in this many turns, each of which sees the result of those before.
 const TURNS: usize = 20;
+/// Many cells are shuffled in runs, since fetching their rows one by one from all over memory is slow.
+const LEAST_RUNS: usize = 8192;
 
 pub struct Membership {
     batch_of: Vec<usize>,
@@ -69,8 +72,9 @@ impl Membership {
 
     /// Reassigns every cell once, in random order.
     pub fn diversify(&mut self, rng: &mut impl Rng) {
-        let mut order = Vec::from_iter(0..self.batch_of.len());
-        order.shuffle(rng);
+        let mut runs = Vec::from_iter(blocks(self.batch_of.len(), (self.batch_of.len() / LEAST_RUNS).max(1)));
+        runs.shuffle(rng);
+        let mut order = Vec::from_iter(runs.into_iter().flatten());
         for cells in order.chunks_mut(self.batch_of.len().div_ceil(TURNS)) {
             cells.sort_unstable();
             self.hold(cells, -1.0);
