@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use unblend::data::Region;
-use unblend::jobs::{Atlas, Look, MapResult, Subject};
+use unblend::jobs::{Layers, Look, MapResult, Subject};
 use unblend::plot::map::{Area, Figure, Frame, Key, Layer, Mixture, Outline, Point, Scene, SpotMap, Spots, View};
 use unblend::plot::{ColourScale, MUTED, NOT_FITTED, Ramp, Rgb, Unit, svg_to_png};
 
@@ -254,11 +254,11 @@ fn half_a_million_spots_of_noise_make_a_file_of_a_few_megabytes() {
 fn spots_lie_over_their_own_part_of_the_image_at_any_zoom() {
     // The image is red exactly under the L-shaped slide, and white elsewhere.
     let result = visium();
-    let (atlas, layers) = (Atlas::new(&result), [layer_of(&vec![1.0; result.spot_count()])]);
-    let part = Area { corner: atlas.map.area.corner, size: atlas.map.area.size.map(|length| 0.7 * length) };
-    for area in [atlas.map.area, part] {
+    let (map_layers, layers) = (Layers::new(&result), [layer_of(&vec![1.0; result.spot_count()])]);
+    let part = Area { corner: map_layers.map.area.corner, size: map_layers.map.area.size.map(|length| 0.7 * length) };
+    for area in [map_layers.map.area, part] {
         let [image, map] =
-            [0.0, 1.0].map(|opacity| Printed::new(&Figure { area, opacity, ..atlas.figure(&layers) }.svg()));
+            [0.0, 1.0].map(|opacity| Printed::new(&Figure { area, opacity, ..map_layers.figure(&layers) }.svg()));
         let under: Vec<_> = image.pixels.iter().zip(&map.pixels).filter(|(under, over)| under != over).collect();
         let off_the_tissue = under.iter().filter(|(under, _)| under[1] > 128).count();
         assert!(under.len() > map.pixels.len() / 6 && off_the_tissue < under.len() / 100);
@@ -271,13 +271,13 @@ fn a_gallery_has_every_type_and_one_copy_of_the_image() {
     let labels = fixture_text("tables/labels.csv").replace("B cell", "<img src=x onerror=alert(1)>");
     let reference = [files(&["tables/reference.csv"]), vec![text_file("labels.csv", labels)]].concat();
     let result = Case::new(reference, files(&["visium"])).run_auto();
-    let atlas = Atlas::new(&result);
-    let layers = Vec::from_iter(atlas.types().map(|subject| atlas.layer(&subject, &Look::default())));
-    let svg = atlas.figure(&layers).svg();
+    let map_layers = Layers::new(&result);
+    let layers = Vec::from_iter(map_layers.types().map(|subject| map_layers.layer(&subject, &Look::default())));
+    let svg = map_layers.figure(&layers).svg();
     for text in ["&lt;img src=x onerror=alert(1)&gt;", "Macrophage", "T cell", "Tumour", "Others"] {
         assert_says(&svg, &format!(">{text}</text>"));
     }
-    assert_says(&svg, &format!("Share of the spot's {}", atlas.share_of()));
+    assert_says(&svg, &format!("Share of the spot's {}", map_layers.share_of()));
     assert_eq!(["<image", "<use", "<circle"].map(|tag| svg.matches(tag).count()), [1, 5, 5 * 61]);
 }
 
@@ -292,8 +292,8 @@ fn a_long_name_in_a_small_panel_is_broken_into_lines_and_not_cut() {
 #[test]
 fn spots_without_positions_are_set_out_in_rows_and_the_figure_says_so() {
     let result = Case::new(files(&["reference.h5ad"]), files(&["tables/slide.tsv.gz"])).run_auto();
-    let atlas = Atlas::new(&result);
-    let svg = atlas.figure(&[atlas.layer(&Subject::Dominant, &Look::default())]).svg();
+    let map_layers = Layers::new(&result);
+    let svg = map_layers.figure(&[map_layers.layer(&Subject::Dominant, &Look::default())]).svg();
     assert_says(&svg, "has no positions");
     assert_eq!(svg.matches("<circle").count(), result.spot_count());
 }
@@ -301,10 +301,10 @@ fn spots_without_positions_are_set_out_in_rows_and_the_figure_says_so() {
 #[test]
 fn a_regions_make_up_is_the_mean_of_its_rows_in_the_fractions() {
     let result = visium();
-    let (atlas, regions) = (Atlas::new(&result), [Region { name: "=1+1".into(), spots: vec![0, 7, 60] }]);
+    let (map_layers, regions) = (Layers::new(&result), [Region { name: "=1+1".into(), spots: vec![0, 7, 60] }]);
     let cells = |text: &str| Vec::from_iter(text.lines().map(|line| Vec::from_iter(line.split(',').map(String::from))));
     let fractions = cells(&download(&result, "fractions.csv"));
-    let [make_up, spots] = [atlas.make_up_csv(&regions), atlas.region_spots_csv(&regions)]
+    let [make_up, spots] = [map_layers.make_up_csv(&regions), map_layers.region_spots_csv(&regions)]
         .map(|file| cells(std::str::from_utf8(&file.bytes).unwrap()));
     assert_eq!(make_up[0][3..], fractions[0][1..]);
     assert_eq!(make_up[1][..3], ["'=1+1", "3", "3"]);
@@ -323,7 +323,7 @@ fn a_low_others_is_called_near_zero_unless_it_fills_some_spots() {
         let fractions = [&vec![0.0; 4 * spots][..], others, &vec![0.01; spots - others.len()]].concat();
         fields["means"][4] = (fractions.iter().sum::<f32>() / spots as f32).into();
         fields["fractions"] = bytemuck::cast_slice::<f32, u8>(&fractions).into();
-        let level = Atlas::new(&serde_json::from_value(fields).unwrap()).others_level().unwrap();
+        let level = Layers::new(&serde_json::from_value(fields).unwrap()).others_level().unwrap();
         (level.is_near_zero, level.statement)
     };
     for (others, is_near_zero, words) in [
@@ -341,7 +341,7 @@ fn a_low_others_is_called_near_zero_unless_it_fills_some_spots() {
 fn a_search_puts_the_gene_itself_first() {
     let mut result = visium();
     result.genes = ["ACD3", "CD3", "Cd3e", "MBP"].map(String::from).into();
-    assert_eq!(Atlas::new(&result).find_genes(" cd3"), ["CD3", "Cd3e", "ACD3"]);
+    assert_eq!(Layers::new(&result).find_genes(" cd3"), ["CD3", "Cd3e", "ACD3"]);
 }
 
 #[cfg(feature = "command")]

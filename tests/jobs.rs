@@ -212,7 +212,7 @@ fn a_large_reference_is_sampled_by_type() {
         )
     };
     let header = format!("cell,cell_type,{}\n", Vec::from_iter((0..30).map(|gene| format!("G{gene:03}"))).join(","));
-    let reference = text_file("atlas.csv", cells.map(row).fold(header, |text, row| text + &row));
+    let reference = text_file("map_layers.csv", cells.map(row).fold(header, |text, row| text + &row));
     assert_says(
         &Case::new(vec![reference], files(&["slide.h5ad"])).remarks(),
         "sampled to at most 19,950 cells a type: 20,000 of its 20,400",

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Atlas, Download, MapResult, Subject};
+use super::{Download, Layers, MapResult, Subject};
 use crate::data::{Region, text};
 use crate::formats::csv_output::{CsvOutput, number};
 use crate::plot::Unit;
@@ -17,7 +17,7 @@ pub struct OthersLevel {
     pub statement: String,
 }
 
-impl<R: Deref<Target = MapResult>> Atlas<R> {
+impl<R: Deref<Target = MapResult>> Layers<R> {
     /// Over those of the spots that have a value, each counting the same. NaN if none has.
     pub fn mean(&self, subject: &Subject, spots: impl IntoIterator<Item = usize>) -> f32 {
         let Some((values, _)) = self.values(subject) else { return f32::NAN };

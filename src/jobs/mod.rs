@@ -6,7 +6,6 @@
 
 mod assets;
 mod assign;
-mod atlas;
 mod backend;
 mod bulk;
 mod cells;
@@ -18,6 +17,7 @@ mod error;
 mod evaluation;
 mod held;
 mod inspect;
+mod layers;
 mod lessons;
 mod load;
 mod look_alikes;
@@ -45,16 +45,16 @@ pub mod worker;
 
 pub use assets::Asset;
 pub use assign::Target;
-pub use atlas::{Atlas, DEFAULT_OPACITY, GeneLevels, Look, Subject, find_genes};
 pub use backend::BackendChoice;
 pub use bulk::{BulkRequest, BulkResult, MakeUp, RelateRequest, Relation, SampleColumns, SurvivalColumns};
-pub use cells::{CellAtlas, CellLook, CellSetup, CellView, Colouring, Grouping, HasCells, Score};
+pub use cells::{CellLayers, CellLook, CellSetup, CellView, Colouring, Grouping, HasCells, Score};
 pub use check::{Column, Overlap, Pairing, Preview, SlidePreview, Summary};
 pub use comparison::{SlideResult, compare, in_slide_folders, list_of_slides, slide_folders, zip_slides};
 pub use download::{Download, MANIFEST, PREPARED_REFERENCE, Workflow, without_prepared, without_results};
 pub use error::JobError;
 pub use evaluation::{EvaluationRequest, ExpectedRegions, FullReference, Question};
 pub use inspect::Inspection;
+pub use layers::{DEFAULT_OPACITY, GeneLevels, Layers, Look, Subject, find_genes};
 pub use lessons::Lesson;
 pub use make_up::OthersLevel;
 pub use map_files::Pieces;

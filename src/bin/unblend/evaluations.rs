@@ -6,7 +6,7 @@ use unblend::data::{OTHERS, Region};
 use unblend::evaluate::{EvaluationError, Expectation, Home, Sweep};
 use unblend::formats::{self, InputFile};
 use unblend::jobs::{
-    Atlas, Download, ExpectedRegions, FullReference, MapResult, Preview, Question, Report, Session, SpatialRequest,
+    Download, ExpectedRegions, FullReference, Layers, MapResult, Preview, Question, Report, Session, SpatialRequest,
 };
 use unblend::plot;
 use unblend::spatial::Settings;
@@ -142,7 +142,7 @@ impl Evaluations {
         let mut outcomes = Vec::new();
         if let Some(clusters) = regions.as_ref().ok().filter(|_| self.regions.table == Some(Table::Clusters)) {
             let table =
-                Download::new("evaluation/spot_clusters.csv", Atlas::new(result).region_spots_csv(clusters).bytes);
+                Download::new("evaluation/spot_clusters.csv", Layers::new(result).region_spots_csv(clusters).bytes);
             outcomes.push(("clusters".into(), Ok(vec![table])));
         }
         for kind in self.kinds(result, regions.is_ok()) {

@@ -5,8 +5,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 use unblend::data::text;
 use unblend::jobs::{
-    self, Atlas, DEFAULT_OPACITY, Download, GeneLevels, Host, JobError, Look, MapResult, PotencyResult, PrepareRequest,
-    PrepareResult, QualityPlots, Session, SpatialRequest, Subject, Survey,
+    self, DEFAULT_OPACITY, Download, GeneLevels, Host, JobError, Layers, Look, MapResult, PotencyResult,
+    PrepareRequest, PrepareResult, QualityPlots, Session, SpatialRequest, Subject, Survey,
 };
 use unblend::plot::map::Figure;
 use unblend::plot::{self, Format, Ramp, RasteriseError};
@@ -150,14 +150,14 @@ impl MapOptions {
         if self.asked.figures.is_empty() {
             return Ok(Vec::new());
         }
-        let (atlas, ramp) =
-            (Atlas::new(result).titled(title.map(String::from)), self.figure_colours.unwrap_or_default());
-        let sheets = sheets(&atlas, genes);
+        let (map_layers, ramp) =
+            (Layers::new(result).titled(title.map(String::from)), self.figure_colours.unwrap_or_default());
+        let sheets = sheets(&map_layers, genes);
         let names = text::file_names(sheets.iter().map(|sheet| &sheet.name));
         let draw = |(name, Sheet { subjects, without, .. }): (String, Sheet)| {
             let look = Look { ramp, whole_scale: false, set_aside: without.into_iter().collect() };
-            let layers = Vec::from_iter(subjects.iter().map(|subject| atlas.layer(subject, &look)));
-            let figure = Figure { opacity: self.figure_opacity, ..atlas.figure(&layers) };
+            let layers = Vec::from_iter(subjects.iter().map(|subject| map_layers.layer(subject, &look)));
+            let figure = Figure { opacity: self.figure_opacity, ..map_layers.figure(&layers) };
             self.asked.files(&format!("figures/{name}"), &figure.svg())
         };
         let files: Result<Vec<_>, _> = names.into_par_iter().zip(sheets).map(draw).collect();
@@ -174,22 +174,22 @@ struct Sheet {
     without: Option<usize>,
 }
 
-fn sheets(atlas: &Atlas<&MapResult>, genes: Vec<GeneLevels>) -> Vec<Sheet> {
+fn sheets(map_layers: &Layers<&MapResult>, genes: Vec<GeneLevels>) -> Vec<Sheet> {
     let sheet = |name: &str, subject| Sheet { name: name.into(), subjects: vec![subject], without: None };
-    let named = |kind: &str, subject: Subject| sheet(&format!("{kind} {}", atlas.name(&subject)), subject);
-    let mut sheets = vec![Sheet { name: "all types".into(), subjects: atlas.types().collect(), without: None }];
+    let named = |kind: &str, subject: Subject| sheet(&format!("{kind} {}", map_layers.name(&subject)), subject);
+    let mut sheets = vec![Sheet { name: "all types".into(), subjects: map_layers.types().collect(), without: None }];
     for (name, subject) in [("dominant type", Subject::Dominant), ("pies", Subject::Pies)] {
         sheets.push(sheet(name, subject.clone()));
         // With a sorted reference, Others would hide the types that the user came for.
-        let without = atlas.others().filter(|_| atlas.result.types.len() > 2);
+        let without = map_layers.others().filter(|_| map_layers.result.types.len() > 2);
         sheets.extend(without.map(|_| Sheet { without, ..sheet(&format!("{name} without Others"), subject) }));
     }
-    sheets.extend((!atlas.result.fit.is_empty()).then(|| sheet("fit", Subject::Fit)));
-    sheets.extend(atlas.types().map(|subject| named("type", subject)));
-    sheets.extend(atlas.parts().map(|subject| named("part", subject)));
+    sheets.extend((!map_layers.result.fit.is_empty()).then(|| sheet("fit", Subject::Fit)));
+    sheets.extend(map_layers.types().map(|subject| named("type", subject)));
+    sheets.extend(map_layers.parts().map(|subject| named("part", subject)));
     for gene in genes {
         // The title has the slide's own spelling, as in "Mbp" for "MBP".
-        let name = atlas.find_genes(&gene.name).first().map_or(gene.name.clone(), |&name| name.into());
+        let name = map_layers.find_genes(&gene.name).first().map_or(gene.name.clone(), |&name| name.into());
         let sheet = named("gene", Subject::Gene(GeneLevels { name, ..gene }.into()));
         if !sheets.contains(&sheet) {
             sheets.push(sheet);

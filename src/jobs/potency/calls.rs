@@ -12,7 +12,7 @@ use crate::jobs::backend::open_device;
 use crate::jobs::cells::{Pool, SIMULATED_AS};
 use crate::jobs::reporter::Reporter;
 use crate::jobs::{
-    BackendChoice, CellAtlas, CellSetup, CellView, Colouring, Download, Figure, GeneLevels, Grouping, HasCells, Host,
+    BackendChoice, CellLayers, CellSetup, CellView, Colouring, Download, Figure, GeneLevels, Grouping, HasCells, Host,
     JobError, Report, Session, Source,
 };
 use crate::potency::{Assessment, Model, Network, Predictor, Signalling};
@@ -61,8 +61,8 @@ impl PotencyResult {
         ];
         let all =
             own.into_iter().chain(genes.map(|gene| (format!("gene_{}", gene.name), Colouring::Gene(gene.into()))));
-        let atlas = CellAtlas::new(Arc::new(self.cells.clone()));
-        let umaps = all.filter_map(|(name, colouring)| atlas.plain_figure(&format!("umap_{name}"), &colouring));
+        let cell_layers = CellLayers::new(Arc::new(self.cells.clone()));
+        let umaps = all.filter_map(|(name, colouring)| cell_layers.plain_figure(&format!("umap_{name}"), &colouring));
         umaps.chain(self.reports.iter().flat_map(|report| &report.figures).cloned()).collect()
     }
 }

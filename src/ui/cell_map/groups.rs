@@ -28,9 +28,9 @@ struct Row {
 pub fn GroupTable(map: CellMap, grouping: Memo<Option<String>>, colouring: Memo<Option<Colouring>>) -> impl IntoView {
     let main = map.part(|cells| cells.groupings[0].title.clone());
     let rows = Memo::new(move |_| {
-        let (atlas, colouring) = (map.atlas.get(), colouring.get()?);
-        let listed = atlas.cells().grouping(grouping.read().as_deref().unwrap_or(&main.read()))?;
-        let (groups, values) = (listed.groups(), atlas.values(&colouring));
+        let (cell_layers, colouring) = (map.cell_layers.get(), colouring.get()?);
+        let listed = cell_layers.cells().grouping(grouping.read().as_deref().unwrap_or(&main.read()))?;
+        let (groups, values) = (listed.groups(), cell_layers.values(&colouring));
         let means = values.map(|values| groups.split(values));
         let rows =
             listed.labels.iter().zip(listed.colours.iter().copied()).zip(groups.split(&listed.codes)).enumerate();

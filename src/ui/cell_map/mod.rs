@@ -11,7 +11,7 @@ use leptos::html::Div;
 use leptos::prelude::*;
 
 use super::line::Line;
-use crate::jobs::{CellAtlas, CellView, GeneLevels, Request};
+use crate::jobs::{CellLayers, CellView, GeneLevels, Request};
 pub use levels::Levels;
 pub use umap::{MapChoices, Shown, Umap};
 
@@ -19,7 +19,7 @@ pub use umap::{MapChoices, Shown, Umap};
 #[derive(Clone, Copy)]
 pub struct CellMap {
     line: Line,
-    atlas: Memo<Arc<CellAtlas>>,
+    cell_layers: Memo<Arc<CellLayers>>,
     choices: MapChoices,
     /// Makes the request for some genes' levels, unless these cells have been replaced.
     request_genes: Callback<Vec<String>, Option<Request>>,
@@ -29,13 +29,13 @@ pub struct CellMap {
 
 impl CellMap {
     pub fn new(
-        atlas: impl Fn() -> CellAtlas + Send + Sync + 'static,
+        cell_layers: impl Fn() -> CellLayers + Send + Sync + 'static,
         choices: MapChoices,
         request_genes: impl Fn(Vec<String>) -> Option<Request> + Send + Sync + 'static,
     ) -> Self {
         Self {
             line: Line::current(),
-            atlas: Memo::new_with_compare(move |_| Arc::new(atlas()), |_, _| true),
+            cell_layers: Memo::new_with_compare(move |_| Arc::new(cell_layers()), |_, _| true),
             choices,
             request_genes: Callback::new(request_genes),
             levels: StoredValue::default(),
@@ -48,7 +48,7 @@ impl CellMap {
         self,
         read: impl Fn(&CellView) -> T + Send + Sync + 'static,
     ) -> Memo<T> {
-        Memo::new(move |_| read(self.atlas.get().cells()))
+        Memo::new(move |_| read(self.cell_layers.get().cells()))
     }
 
     /// Also scrolls up to the UMAP.

@@ -9,7 +9,7 @@ use super::CellMap;
 use super::groups::GroupTable;
 use super::levels::Levels;
 use crate::data::text;
-use crate::jobs::{CellAtlas, CellLook, Colouring};
+use crate::jobs::{CellLayers, CellLook, Colouring};
 use crate::plot::Ramp;
 use crate::plot::map::Figure;
 use crate::ui::gene_search::{self, GeneSearch};
@@ -63,13 +63,13 @@ pub fn amount(value: f32) -> String {
     }
 }
 
-fn describe(atlas: &CellAtlas, colouring: Option<Colouring>, cell: usize) -> AnyView {
-    let result = atlas.cells();
+fn describe(cell_layers: &CellLayers, colouring: Option<Colouring>, cell: usize) -> AnyView {
+    let result = cell_layers.cells();
     let label = |title: &str| {
         let grouping = result.grouping(title)?;
         Some((title.to_owned(), grouping.labels.get(usize::from(*grouping.codes.get(cell)?))?.clone()))
     };
-    let value = |title: &str| Some((title.to_owned(), amount(*atlas.values(colouring.as_ref()?)?.get(cell)?)));
+    let value = |title: &str| Some((title.to_owned(), amount(*cell_layers.values(colouring.as_ref()?)?.get(cell)?)));
     let shown = colouring.as_ref().and_then(|colouring| match colouring {
         Colouring::Groups(title) => label(title),
         Colouring::Score(title) => value(title),
@@ -91,7 +91,7 @@ pub fn Umap(
     #[prop(optional)]
     markers: Vec<String>,
 ) -> impl IntoView {
-    let (choices, first, failure) = (map.choices, map.atlas.get_untracked(), Failure::default());
+    let (choices, first, failure) = (map.choices, map.cell_layers.get_untracked(), Failure::default());
     let camera = Camera::new(Arc::clone(&first.map));
     let shown = map.part(move |result| match choices.shown.get() {
         Shown::Groups(title) if result.grouping(&title).is_some() => Shown::Groups(title),
@@ -111,26 +111,26 @@ pub fn Umap(
         let set_aside =
             grouping.get().and_then(|title| choices.set_aside.read().get(&title).cloned()).unwrap_or_default();
         let look = CellLook { ramp: choices.ramp.get(), set_aside, hides_names: !choices.shows_names.get() };
-        map.atlas.read().layer(&colouring.get()?, &look)
+        map.cell_layers.read().layer(&colouring.get()?, &look)
     });
     let figure = move || {
-        let (atlas, layer) = (map.atlas.get(), layer.get()?);
+        let (cell_layers, layer) = (map.cell_layers.get(), layer.get()?);
         let figure = Figure {
             area: camera.area(),
             spot_size: camera.spot_size.get(),
-            ..atlas.figure(std::slice::from_ref(&*layer))
+            ..cell_layers.figure(std::slice::from_ref(&*layer))
         };
         Some((format!("UMAP {}", layer.title), figure.svg()))
     };
 
     let untitled = Signal::derive(move || format!("Reading {}…", gene.read().concat()));
-    let describe = Callback::new(move |cell| describe(&map.atlas.get(), colouring.get(), cell));
+    let describe = Callback::new(move |cell| describe(&map.cell_layers.get(), colouring.get(), cell));
     let suggested = ("Markers:", markers.into_iter().take(4).collect());
     let names = first.cells().genes.clone();
     let has_places = move || {
         grouping
             .get()
-            .is_some_and(|title| map.atlas.read().cells().grouping(&title).is_some_and(|shown| shown.has_places))
+            .is_some_and(|title| map.cell_layers.read().cells().grouping(&title).is_some_and(|shown| shown.has_places))
     };
     view! {
         <div class="viewer umap" node_ref=map.viewer>

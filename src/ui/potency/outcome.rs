@@ -6,7 +6,7 @@ use leptos::html::Section;
 use leptos::prelude::*;
 
 use super::State;
-use crate::jobs::{CellAtlas, PotencyResult, Request};
+use crate::jobs::{CellLayers, PotencyResult, Request};
 use crate::ui::cell_map::{CellMap, MapChoices, Umap};
 use crate::ui::messages::{Failure, note_list};
 use crate::ui::report::ReportView;
@@ -15,17 +15,17 @@ use crate::ui::report::ReportView;
 pub fn Outcome() -> impl IntoView {
     let (state, choices) = (State::current(), MapChoices::default());
     view! {
-        <For each=move || state.atlas.get() key=|atlas| Arc::as_ptr(atlas).addr() let:atlas><Called atlas choices/></For>
+        <For each=move || state.cell_layers.get() key=|cell_layers| Arc::as_ptr(cell_layers).addr() let:cell_layers><Called cell_layers choices/></For>
     }
 }
 
 #[component]
-fn Called(atlas: Arc<CellAtlas<PotencyResult>>, choices: MapChoices) -> impl IntoView {
+fn Called(cell_layers: Arc<CellLayers<PotencyResult>>, choices: MapChoices) -> impl IntoView {
     let (state, failure, top) = (State::current(), Failure::default(), NodeRef::<Section>::new());
-    let (result, stored) = (Arc::clone(&atlas.result), StoredValue::new(Arc::clone(&atlas.result)));
+    let (result, stored) = (Arc::clone(&cell_layers.result), StoredValue::new(Arc::clone(&cell_layers.result)));
     let request_genes =
         move |names| Some(Request::PotencyGenes { of: stored.try_read_value()?.request.setup.clone().into(), names });
-    let map = CellMap::new(move || atlas.of_any_workflow(), choices, request_genes);
+    let map = CellMap::new(move || cell_layers.of_any_workflow(), choices, request_genes);
     let is_stale = move || state.request() != stored.read_value().request;
     top.on_load(|section| request_animation_frame(move || section.scroll_into_view()));
 

@@ -7,7 +7,7 @@ use leptos::task::spawn_local;
 
 use super::samples::SampleList;
 use crate::jobs::{
-    BackendChoice, CellAtlas, CellSetup, PotencyRequest, PotencyResult, PotencyWork, Reply, Request, TrainingRequest,
+    BackendChoice, CellLayers, CellSetup, PotencyRequest, PotencyResult, PotencyWork, Reply, Request, TrainingRequest,
     TrainingResult,
 };
 use crate::potency::Settings;
@@ -34,7 +34,7 @@ pub struct State {
     pub running: RwSignal<Option<Work>>,
     halted: RwSignal<Option<(Work, Ending)>>,
     /// The latest results. They outlive the worker, and later runs that fail.
-    pub atlas: RwSignal<Option<Arc<CellAtlas<PotencyResult>>>>,
+    pub cell_layers: RwSignal<Option<Arc<CellLayers<PotencyResult>>>>,
     pub trained: RwSignal<Option<Arc<TrainingResult>>>,
 }
 
@@ -53,7 +53,7 @@ impl State {
             settings: RwSignal::default(),
             running,
             halted: RwSignal::default(),
-            atlas: RwSignal::default(),
+            cell_layers: RwSignal::default(),
             trained: RwSignal::default(),
         }
     }
@@ -63,7 +63,7 @@ impl State {
     }
 
     pub fn work(self) -> PotencyWork {
-        let result = self.atlas.read().as_ref().map(|atlas| Arc::clone(&atlas.result));
+        let result = self.cell_layers.read().as_ref().map(|cell_layers| Arc::clone(&cell_layers.result));
         PotencyWork {
             request: self.request(),
             result,
@@ -79,7 +79,7 @@ impl State {
         self.backend.set(request.backend);
         self.settings.set(settings);
         self.halted.set(None);
-        self.atlas.set(result.map(|result| CellAtlas::new(result).into()));
+        self.cell_layers.set(result.map(|result| CellLayers::new(result).into()));
         self.trained.set(trained);
         self.cells.replace(request.setup);
         self.studies.replace(studies);
@@ -149,7 +149,7 @@ impl State {
         spawn_local(async move {
             match self.line.ask(|| request).await {
                 Reply::Called(result) => {
-                    self.atlas.set(Some(CellAtlas::new(Arc::<PotencyResult>::from(result)).into()))
+                    self.cell_layers.set(Some(CellLayers::new(Arc::<PotencyResult>::from(result)).into()))
                 }
                 Reply::Trained(result) => self.trained.set(Some(result.into())),
                 Reply::Failed(cause) => self.halted.set(Some((work, Ending::Failed(cause)))),

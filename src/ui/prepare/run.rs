@@ -37,10 +37,10 @@ pub fn RunStep() -> impl IntoView {
             Standing::Current => "The result below is up to date.",
             _ => "Only the steps after a change run again.",
         };
-        state.hindrance().or_else(|| state.atlas.read().is_some().then(|| of_result.into()))
+        state.hindrance().or_else(|| state.cell_layers.read().is_some().then(|| of_result.into()))
     };
     // With a result on the page, its banner says this.
-    let ending = move || state.ending().filter(|_| state.atlas.read().is_none()).map(|ending| ending.view("run"));
+    let ending = move || state.ending().filter(|_| state.cell_layers.read().is_none()).map(|ending| ending.view("run"));
     view! {
         <Step number=4 title="Cluster and label">
             <fieldset class="setup" disabled=move || state.is_locked()>

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::State;
-use crate::jobs::{CellAtlas, PrepareRequest, PrepareResult, Reply, Request};
+use crate::jobs::{CellLayers, PrepareRequest, PrepareResult, Reply, Request};
 use crate::ui::messages::Ending;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +34,7 @@ impl State {
     }
 
     pub fn result(self) -> Option<Arc<PrepareResult>> {
-        self.atlas.read().as_ref().map(|atlas| Arc::clone(&atlas.result))
+        self.cell_layers.read().as_ref().map(|cell_layers| Arc::clone(&cell_layers.result))
     }
 
     pub fn is_locked(self) -> bool {
@@ -42,7 +42,7 @@ impl State {
     }
 
     pub fn is_first_run(self) -> bool {
-        self.running.get().is_some() && self.atlas.read().is_none()
+        self.running.get().is_some() && self.cell_layers.read().is_none()
     }
 
     /// Why the cells and the settings make no run.
@@ -117,11 +117,11 @@ impl State {
             match self.line.ask(|| Request::Prepare(request.clone().into())).await {
                 Reply::Prepared(result) => {
                     let result = Arc::new(PrepareResult { request, ..*result });
-                    let atlas = match self.atlas.get_untracked() {
+                    let cell_layers = match self.cell_layers.get_untracked() {
                         Some(earlier) => earlier.followed_by(result),
-                        None => CellAtlas::new(result),
+                        None => CellLayers::new(result),
                     };
-                    self.atlas.set(Some(atlas.into()));
+                    self.cell_layers.set(Some(cell_layers.into()));
                     done();
                 }
                 Reply::Failed(cause) => self.halted.set(Some((request, Ending::Failed(cause)))),

@@ -7,7 +7,7 @@ use leptos::task::spawn_local;
 
 use super::runs::Run;
 use crate::jobs::{
-    BackendChoice, CellAtlas, CellSetup, PrepareRequest, PrepareResult, PrepareWork, QualityPlots, Reply, Request,
+    BackendChoice, CellLayers, CellSetup, PrepareRequest, PrepareResult, PrepareWork, QualityPlots, Reply, Request,
     Survey,
 };
 use crate::prepare::{Edits, Settings};
@@ -36,7 +36,7 @@ pub struct State {
     /// The latest run, if it gave no result, and how it ended.
     pub halted: RwSignal<Option<(PrepareRequest, Ending)>>,
     /// The latest result. It outlives the worker, and later runs that fail.
-    pub atlas: RwSignal<Option<Arc<CellAtlas<PrepareResult>>>>,
+    pub cell_layers: RwSignal<Option<Arc<CellLayers<PrepareResult>>>>,
 }
 
 impl State {
@@ -54,7 +54,7 @@ impl State {
             edits: RwSignal::default(),
             running: RwSignal::default(),
             halted: RwSignal::default(),
-            atlas: RwSignal::default(),
+            cell_layers: RwSignal::default(),
         }
     }
 
@@ -75,7 +75,7 @@ impl State {
         self.edits.set(request.edits);
         self.backend.set(request.backend);
         self.halted.set(None);
-        self.atlas.set(result.map(|result| CellAtlas::new(result).into()));
+        self.cell_layers.set(result.map(|result| CellLayers::new(result).into()));
         self.edit_setup(|setup| *setup = request.setup);
     }
 

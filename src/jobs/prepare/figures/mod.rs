@@ -6,7 +6,7 @@ mod quality;
 use std::sync::Arc;
 
 use super::PrepareResult;
-use crate::jobs::{CellAtlas, Colouring, Figure, GeneLevels, Grouping};
+use crate::jobs::{CellLayers, Colouring, Figure, GeneLevels, Grouping};
 use crate::plot::charts::mark_as_simulated;
 pub use charts::GenePlot;
 pub use quality::QualityPlots;
@@ -38,14 +38,14 @@ impl PrepareResult {
         let named = |names: Vec<String>| {
             Vec::from_iter(names.iter().filter_map(|name| genes.iter().find(|gene| gene.name == *name)))
         };
-        let atlas = CellAtlas::new(Arc::new(self.cells.clone()));
+        let cell_layers = CellLayers::new(Arc::new(self.cells.clone()));
         let colourings = [
             ("umap_cell_type", Colouring::Groups(Self::CELL_TYPE.into())),
             ("umap_cluster", Colouring::Groups(Self::CLUSTER.into())),
             ("umap_potency", Colouring::Groups(Grouping::POTENCY.into())),
             ("umap_stem_score", Colouring::Score(Self::STEM_SCORE.into())),
         ];
-        let umaps = colourings.into_iter().filter_map(|(name, colouring)| atlas.plain_figure(name, &colouring));
+        let umaps = colourings.into_iter().filter_map(|(name, colouring)| cell_layers.plain_figure(name, &colouring));
         let of_genes =
             GenePlot::BOTH.map(|plot| self.gene_figure(plot, Self::CLUSTER, &named(self.marker_genes(plot))));
         let findings = [self.doublet_figure(), self.copy_number_figure(), self.stem_figure(&named(self.stem_genes()))];
@@ -56,9 +56,10 @@ impl PrepareResult {
     pub fn figures_of_genes(&self, genes: Vec<GeneLevels>) -> Vec<Figure> {
         let plots = GenePlot::BOTH.map(|plot| self.gene_figure(plot, Self::CELL_TYPE, &Vec::from_iter(&genes)));
         let plots = plots.into_iter().flatten().map(|plot| Figure { name: format!("genes_{}", plot.name), ..plot });
-        let atlas = CellAtlas::new(Arc::new(self.cells.clone()));
-        let of_gene =
-            |gene: GeneLevels| atlas.plain_figure(&format!("umap_gene_{}", gene.name), &Colouring::Gene(gene.into()));
+        let cell_layers = CellLayers::new(Arc::new(self.cells.clone()));
+        let of_gene = |gene: GeneLevels| {
+            cell_layers.plain_figure(&format!("umap_gene_{}", gene.name), &Colouring::Gene(gene.into()))
+        };
         plots.chain(genes.into_iter().filter_map(of_gene)).collect()
     }
 }

@@ -6,7 +6,7 @@ use super::{Chapter, commands, methods};
 use crate::data::text;
 use crate::jobs::download::record;
 use crate::jobs::report::{Cell, header};
-use crate::jobs::{Atlas, Figure, Look, MapResult, Project, Report, SlideResult, Subject, Workflow, compare};
+use crate::jobs::{Figure, Layers, Look, MapResult, Project, Report, SlideResult, Subject, Workflow, compare};
 use crate::stats::Spread;
 
 /// All the notes in it, at any depth.
@@ -32,18 +32,18 @@ pub fn of(project: &Project) -> Vec<Chapter> {
 }
 
 fn slide(project: &Project, title: &str, map: &MapResult) -> Report {
-    let (atlas, mut report) = (Atlas::new(map), Report::new(title, String::new(), map.shares.statement()));
+    let (map_layers, mut report) = (Layers::new(map), Report::new(title, String::new(), map.shares.statement()));
     let drawn = Vec::from_iter(
         project.spatial.regions.iter().filter(|(input, _)| input == map.input()).flat_map(|(_, drawn)| drawn),
     );
-    for subjects in [atlas.types().collect(), vec![Subject::Dominant]] {
-        let layers = Vec::from_iter(subjects.iter().map(|subject| atlas.layer(subject, &Look::default())));
+    for subjects in [map_layers.types().collect(), vec![Subject::Dominant]] {
+        let layers = Vec::from_iter(subjects.iter().map(|subject| map_layers.layer(subject, &Look::default())));
         let regions = drawn
             .iter()
             .filter(|_| layers.len() == 1)
             .map(|drawn| (drawn.region.name.as_str(), &drawn.outline))
             .collect();
-        let svg = crate::plot::map::Figure { regions, ..atlas.figure(&layers) }.svg();
+        let svg = crate::plot::map::Figure { regions, ..map_layers.figure(&layers) }.svg();
         report.figures.push(Figure { name: "map".into(), title: title.into(), svg });
     }
     let rows = map.types.iter().enumerate().map(|(kind, name)| {

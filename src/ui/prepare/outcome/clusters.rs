@@ -22,7 +22,10 @@ impl Scope {
 
     fn edit_clusters(self, edit: impl FnOnce(&mut ClusterEdits)) {
         // The browser also sends a change while it removes the table.
-        let Some(clustering) = self.atlas.try_get_untracked().map(|atlas| atlas.result.clustering) else { return };
+        let Some(clustering) = self.cell_layers.try_get_untracked().map(|cell_layers| cell_layers.result.clustering)
+        else {
+            return;
+        };
         let clusters = &mut self.state.edits.write().clusters;
         edit(clusters.entry(clustering).or_default());
         clusters.retain(|_, edits| *edits != ClusterEdits::default());

@@ -12,24 +12,24 @@ use leptos::prelude::*;
 
 use super::runs::Standing;
 use super::{State, Step};
-use crate::jobs::{CellAtlas, GenePlot, PrepareResult, Request};
+use crate::jobs::{CellLayers, GenePlot, PrepareResult, Request};
 use crate::ui::cell_map::{CellMap, MapChoices, Umap};
 use crate::ui::report::chart;
 
-type Atlas = Arc<CellAtlas<PrepareResult>>;
+type Layers = Arc<CellLayers<PrepareResult>>;
 
 /// What the views of one UMAP share. Edits and later steps give new results of the same cells, which keep it.
 #[derive(Clone, Copy)]
 struct Scope {
     state: State,
-    atlas: Memo<Atlas>,
+    cell_layers: Memo<Layers>,
     map: CellMap,
     plots: gene_plots::PlotChoices,
 }
 
 impl Scope {
     fn result(self) -> Arc<PrepareResult> {
-        Arc::clone(&self.atlas.read().result)
+        Arc::clone(&self.cell_layers.read().result)
     }
 
     /// A part of the result, which tells of a change only when that part changes.
@@ -45,21 +45,21 @@ impl Scope {
 pub fn Outcome() -> impl IntoView {
     let (state, choices, plots) = (State::current(), MapChoices::default(), gene_plots::PlotChoices::default());
     let standing = Memo::new(move |_| state.standing());
-    let is_stale = move || standing.get() == Standing::Stale && state.atlas.read().is_some();
-    let views = move |first: Atlas| {
+    let is_stale = move || standing.get() == Standing::Stale && state.cell_layers.read().is_some();
+    let views = move |first: Layers| {
         let own_map = Arc::clone(&first.map);
-        let latest = move |held: Option<&Atlas>| {
-            let of_these_cells = state.atlas.get().filter(|new| Arc::ptr_eq(&new.map, &first.map));
+        let latest = move |held: Option<&Layers>| {
+            let of_these_cells = state.cell_layers.get().filter(|new| Arc::ptr_eq(&new.map, &first.map));
             of_these_cells.unwrap_or_else(|| Arc::clone(held.unwrap_or(&first)))
         };
-        let atlas = Memo::new_with_compare(latest, |old, new| old.map(Arc::as_ptr) != new.map(Arc::as_ptr));
+        let cell_layers = Memo::new_with_compare(latest, |old, new| old.map(Arc::as_ptr) != new.map(Arc::as_ptr));
         // The engine keeps the steps of the latest result alone.
         let request_genes = move |names| {
-            let latest = state.atlas.get_untracked().filter(|latest| Arc::ptr_eq(&latest.map, &own_map))?;
+            let latest = state.cell_layers.get_untracked().filter(|latest| Arc::ptr_eq(&latest.map, &own_map))?;
             Some(Request::CellGenes { of: latest.result.request.clone().into(), names })
         };
-        let map = CellMap::new(move || atlas.read().of_any_workflow(), choices, request_genes);
-        let scope = Scope { state, atlas, map, plots };
+        let map = CellMap::new(move || cell_layers.read().of_any_workflow(), choices, request_genes);
+        let scope = Scope { state, cell_layers, map, plots };
         let markers = untrack(|| scope.result()).marker_genes(GenePlot::Violins);
         view! {
             <summary::Summary scope><Umap map markers/></summary::Summary>
@@ -72,7 +72,7 @@ pub fn Outcome() -> impl IntoView {
     view! {
         <div class="prepared" class:stale=is_stale aria-busy=move || (standing.get() == Standing::CatchingUp).to_string()>
             <Show when=is_stale><Banner/></Show>
-            <For each=move || state.atlas.get() key=|atlas| Arc::as_ptr(&atlas.map).addr() children=views/>
+            <For each=move || state.cell_layers.get() key=|cell_layers| Arc::as_ptr(&cell_layers.map).addr() children=views/>
         </div>
     }
 }

@@ -8,7 +8,7 @@ use leptos::task::spawn_local;
 use super::Scope;
 use crate::data::Region;
 use crate::evaluate::Regions;
-use crate::jobs::{Atlas, Input, Reply, Request, SpotColumn, SpotTable};
+use crate::jobs::{Input, Layers, Reply, Request, SpotColumn, SpotTable};
 use crate::ui::dropped::Dropped;
 use crate::ui::messages::{note_list, problems};
 use crate::ui::pickers::{FileButton, FileZone, Picks};
@@ -121,7 +121,7 @@ pub fn RegionPicker(scope: Scope) -> impl IntoView {
     let cluster_map = move || {
         let (regions, notes) =
             scope.with_clusters(|table| Some((table.columns.first()?.regions(), table.notes.clone())))??;
-        let figure = Atlas::new(scope.result.get_value()).regions_figure(CLUSTERS, &regions);
+        let figure = Layers::new(scope.result.get_value()).regions_figure(CLUSTERS, &regions);
         Some(
             view! { {note_list(notes)} <details open><summary>"Where the clusters lie"</summary>{chart(figure)}</details> },
         )

@@ -16,7 +16,7 @@ const MODES: [(Mode, &str); 6] = [
 
 #[component]
 pub fn Modes(viewer: Viewer) -> impl IntoView {
-    let has_fit = !viewer.atlas().result.fit.is_empty();
+    let has_fit = !viewer.map_layers().result.fit.is_empty();
     let buttons = MODES.into_iter().filter(|&(mode, _)| mode != Mode::Fit || has_fit).map(|(mode, title)| {
         let is_on = move || (viewer.mode.get() == mode).to_string();
         view! { <button aria-pressed=is_on on:click=move |_| viewer.mode.set(mode)>{title}</button> }
@@ -26,13 +26,13 @@ pub fn Modes(viewer: Viewer) -> impl IntoView {
 
 #[component]
 pub fn Style(viewer: Viewer) -> impl IntoView {
-    let atlas = viewer.atlas();
-    let over_image = atlas.image().map(|_| {
+    let map_layers = viewer.map_layers();
+    let over_image = map_layers.image().map(|_| {
         let opacity = slider("Spot opacity", viewer.opacity, [0.0, 1.0]);
         view! { {tick("Tissue image", viewer.shows_tissue)}<fieldset disabled=move || !viewer.shows_tissue.get()>{opacity}</fieldset> }
     });
     let set_scale = move |event| viewer.look.write().whole_scale = event_target_checked(&event);
-    let truth = atlas.is_simulated().then(|| {
+    let truth = map_layers.is_simulated().then(|| {
         view! { <span hidden=move || viewer.mode.get() != Mode::One>{tick("Truth beside it", viewer.shows_truth)}</span> }
     });
     view! {

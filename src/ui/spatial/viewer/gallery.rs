@@ -20,7 +20,7 @@ pub fn small_maps(viewer: Viewer, subjects: Vec<Subject>, area: Signal<Area>) ->
     let tiles: Vec<_> = subjects.into_iter().map(tile).collect();
     let to_draw = tiles.clone();
     Effect::new(move || {
-        let (atlas, tiles, look) = (viewer.atlas(), to_draw.clone(), viewer.look.get());
+        let (map_layers, tiles, look) = (viewer.map_layers(), to_draw.clone(), viewer.look.get());
         let ((tissue, opacity), spot_size) = (viewer.ground(), viewer.camera.spot_size.get());
         let (frame, ratio) = (Frame::hugging(area.get(), [SIDE; 2]), pixel_ratio().max(1.5));
         // One map at a time, so that a large slide does not hold up the page.
@@ -28,8 +28,8 @@ pub fn small_maps(viewer: Viewer, subjects: Vec<Subject>, area: Signal<Area>) ->
             for (subject, canvas, legend) in tiles {
                 browser::next_task().await;
                 let Some(canvas) = canvas.try_get_untracked().flatten() else { continue };
-                let layer = atlas.layer(&subject, &look);
-                let spots = Spots::Picture(layer.paint(&atlas.map, frame, ratio, spot_size).into());
+                let layer = map_layers.layer(&subject, &look);
+                let spots = Spots::Picture(layer.paint(&map_layers.map, frame, ratio, spot_size).into());
                 viewer.failure.report(Flat::new(canvas).draw(
                     frame.scaled(ratio),
                     tissue.as_ref(),
@@ -41,7 +41,7 @@ pub fn small_maps(viewer: Viewer, subjects: Vec<Subject>, area: Signal<Area>) ->
         });
     });
     let button = |(subject, canvas, legend): (Subject, NodeRef<Canvas>, RwSignal<Option<Legend>>)| {
-        let name = viewer.atlas().name(&subject);
+        let name = viewer.map_layers().name(&subject);
         let show = move |_| {
             viewer.show(subject.clone());
             viewer.bring_into_view();
@@ -61,7 +61,7 @@ pub fn small_maps(viewer: Viewer, subjects: Vec<Subject>, area: Signal<Area>) ->
 #[component]
 pub fn Gallery(viewer: Viewer) -> impl IntoView {
     let area = Memo::new(move |_| viewer.camera.area());
-    let maps = small_maps(viewer, viewer.atlas().types().collect(), area.into());
+    let maps = small_maps(viewer, viewer.map_layers().types().collect(), area.into());
     view! {
         <div class="tools">
             <span class="hint">

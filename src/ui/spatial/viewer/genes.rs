@@ -21,7 +21,7 @@ pub fn gene_button(viewer: Viewer, name: String) -> impl IntoView {
 
 #[component]
 pub fn GeneChoice(viewer: Viewer) -> impl IntoView {
-    let result = &viewer.atlas().result;
+    let result = &viewer.map_layers().result;
     let suggested = ("Top genes of Others:", result.others_genes.iter().map(|gene| gene.name.clone()).collect());
     let names = result.genes.clone();
     let trouble = move || match viewer.gene.get() {

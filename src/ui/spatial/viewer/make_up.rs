@@ -17,8 +17,8 @@ fn length(fraction: f32) -> String {
 fn heading(viewer: Viewer, subject: Subject) -> impl IntoView {
     let shows_mixture = Memo::new(move |_| viewer.shows_mixture());
     move || {
-        let (atlas, subject) = (viewer.atlas(), subject.clone());
-        let name = atlas.name(&subject);
+        let (map_layers, subject) = (viewer.map_layers(), subject.clone());
+        let name = map_layers.name(&subject);
         let (&Subject::Type(index), true) = (&subject, shows_mixture.get()) else {
             return view! { <button class="link" on:click=move |_| viewer.show(subject.clone())>{name}</button> }
                 .into_any();
@@ -28,27 +28,27 @@ fn heading(viewer: Viewer, subject: Subject) -> impl IntoView {
             let set_aside = &mut viewer.look.write().set_aside;
             _ = set_aside.remove(&index) || set_aside.insert(index);
         };
-        view! { <label><input type="checkbox" prop:checked=is_ticked on:change=toggle/>{swatch(atlas.colours[index])}{name}</label> }
+        view! { <label><input type="checkbox" prop:checked=is_ticked on:change=toggle/>{swatch(map_layers.colours[index])}{name}</label> }
             .into_any()
     }
 }
 
 #[component]
 fn Row(viewer: Viewer, subject: Subject) -> impl IntoView {
-    let atlas = viewer.atlas();
+    let map_layers = viewer.map_layers();
     let overall = match subject {
-        Subject::Type(index) => atlas.result.means[index],
-        _ => atlas.mean(&subject, 0..atlas.result.spot_count()),
+        Subject::Type(index) => map_layers.result.means[index],
+        _ => map_layers.mean(&subject, 0..map_layers.result.spot_count()),
     };
     let (is_part, heading) = (matches!(subject, Subject::Part(_)), heading(viewer, subject.clone()));
     let subject = StoredValue::new(subject);
-    let mean = move |spots: &[usize]| viewer.atlas().mean(&subject.read_value(), spots.iter().copied());
+    let mean = move |spots: &[usize]| viewer.map_layers().mean(&subject.read_value(), spots.iter().copied());
     let in_region =
         Memo::new(move |_| viewer.with_regions(|all| Some(mean(&all.get(viewer.region.get()?)?.region.spots))));
     let value = Memo::new(move |_| {
         viewer.camera.hovered.get().map(|spot| mean(&[spot])).or(in_region.get()).unwrap_or(overall)
     });
-    let ends = Memo::new(move |_| interval(&viewer.atlas(), &subject.read_value(), viewer.camera.hovered.get()?));
+    let ends = Memo::new(move |_| interval(&viewer.map_layers(), &subject.read_value(), viewer.camera.hovered.get()?));
     let whisker = move || {
         let [lower, upper] = ends.get()?;
         Some(view! { <span class="whisker" style:left=length(lower) style:width=length(upper - lower)></span> })
@@ -70,8 +70,9 @@ fn Row(viewer: Viewer, subject: Subject) -> impl IntoView {
 
 #[component]
 pub fn MakeUp(viewer: Viewer) -> impl IntoView {
-    let atlas = viewer.atlas();
-    let rows = atlas.types().chain(atlas.parts()).map(|subject| view! { <Row viewer subject/> }).collect_view();
+    let map_layers = viewer.map_layers();
+    let rows =
+        map_layers.types().chain(map_layers.parts()).map(|subject| view! { <Row viewer subject/> }).collect_view();
     let region = Memo::new(move |_| {
         viewer.with_regions(|regions| {
             let region = &regions.get(viewer.region.get()?)?.region;
@@ -79,16 +80,18 @@ pub fn MakeUp(viewer: Viewer) -> impl IntoView {
         })
     });
     let caption = move || {
-        let spot = viewer.camera.hovered.get().map(|spot| viewer.atlas().spot_name(spot).to_owned());
+        let spot = viewer.camera.hovered.get().map(|spot| viewer.map_layers().spot_name(spot).to_owned());
         spot.or(region.get()).unwrap_or_else(|| "Mean over all spots".into())
     };
-    let has_intervals = atlas.result.interval_of(0).is_some();
+    let has_intervals = map_layers.result.interval_of(0).is_some();
     let beside = move || match viewer.camera.hovered.get() {
         Some(_) => has_intervals.then_some("90% interval"),
         None => region.get().map(|_| "Whole slide"),
     };
     let set_all = move |ticked: bool| {
-        move |_| viewer.look.write().set_aside = (0..viewer.atlas().result.types.len()).filter(|_| !ticked).collect()
+        move |_| {
+            viewer.look.write().set_aside = (0..viewer.map_layers().result.types.len()).filter(|_| !ticked).collect()
+        }
     };
     view! {
         <table class="make-up">
@@ -96,7 +99,7 @@ pub fn MakeUp(viewer: Viewer) -> impl IntoView {
             <colgroup><col/><col class="bars"/><col class="shares"/><col class="beside"/></colgroup>
             <thead><tr>
                 <th scope="col">"Type"</th>
-                <th scope="col" colspan="2">"Share of " {atlas.share_of()}</th>
+                <th scope="col" colspan="2">"Share of " {map_layers.share_of()}</th>
                 <th scope="col">{beside}</th>
             </tr></thead>
             <tbody>{rows}</tbody>

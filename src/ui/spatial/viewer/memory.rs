@@ -33,16 +33,16 @@ impl Memory {
 }
 
 fn choices(viewer: Viewer) -> Choices {
-    let (atlas, look) = (viewer.atlas(), viewer.look.get());
+    let (map_layers, look) = (viewer.map_layers(), viewer.look.get());
     Choices {
         mode: viewer.mode.get(),
-        chosen: atlas.name(&viewer.chosen.read()),
+        chosen: map_layers.name(&viewer.chosen.read()),
         gene: match &*viewer.gene.read() {
             GeneState::Reading(name) => Some(name.clone()),
             GeneState::Read(levels) => Some(levels.name.clone()),
             GeneState::NoneChosen | GeneState::Failed(_) => None,
         },
-        set_aside: look.set_aside.iter().map(|&index| atlas.result.types[index].clone()).collect(),
+        set_aside: look.set_aside.iter().map(|&index| map_layers.result.types[index].clone()).collect(),
         look,
         opacity: viewer.opacity.get(),
         spot_size: viewer.camera.spot_size.get(),
@@ -51,9 +51,11 @@ fn choices(viewer: Viewer) -> Choices {
 }
 
 fn restore(viewer: Viewer, choices: Choices) {
-    let atlas = viewer.atlas();
-    let result = &atlas.result;
-    if let Some(subject) = atlas.types().chain(atlas.parts()).find(|subject| atlas.name(subject) == choices.chosen) {
+    let map_layers = viewer.map_layers();
+    let result = &map_layers.result;
+    if let Some(subject) =
+        map_layers.types().chain(map_layers.parts()).find(|subject| map_layers.name(subject) == choices.chosen)
+    {
         viewer.chosen.set(subject);
     }
     if choices.mode != Mode::Fit || !result.fit.is_empty() {

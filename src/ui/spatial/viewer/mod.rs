@@ -32,7 +32,7 @@ pub fn Maps(viewer: Viewer) -> impl IntoView {
         (_, Mode::Fit) => Some("A patch of low fit may hold cells that no type describes."),
         _ => None,
     });
-    let atlas = viewer.atlas();
+    let map_layers = viewer.map_layers();
     view! {
         <div class="viewer" class:wide=is_gallery node_ref=viewer.element>
             <controls::Modes viewer/>
@@ -49,12 +49,12 @@ pub fn Maps(viewer: Viewer) -> impl IntoView {
                     {move || layer.get().map(|layer| legend::full(&layer.legend))}
                     <Pooling viewer layer/>
                 </div>
-                {atlas.placing().map(|note| view! { <p class="hint centred">{note}</p> })}
+                {map_layers.placing().map(|note| view! { <p class="hint centred">{note}</p> })}
                 <controls::Style viewer/>
                 <SaveMap figure=move || export::figure(viewer) is_empty=move || viewer.subject().is_none() failure=viewer.failure/>
             </div>
             <div class="viewer-side" hidden=is_gallery>
-                {atlas.has_positions.then(|| view! { <regions::Regions viewer/> })}
+                {map_layers.has_positions.then(|| view! { <regions::Regions viewer/> })}
                 <make_up::MakeUp viewer/>
             </div>
         </div>
@@ -69,7 +69,7 @@ fn LargeMap(viewer: Viewer, subject: Memo<Option<Subject>>, layer: LayerMemo) ->
     });
     let describe = Callback::new(move |spot| overlay::describe(viewer, subject.get(), spot));
     let close = Callback::new(move |outline| regions::add(viewer, outline));
-    let lasso = viewer.atlas().has_positions.then_some(Lasso { is_on: viewer.is_lassoing, close });
+    let lasso = viewer.map_layers().has_positions.then_some(Lasso { is_on: viewer.is_lassoing, close });
     let ground = Signal::derive_local(move || viewer.ground());
     view! {
         <Stage camera=viewer.camera layer noun="spot" untitled describe failure=viewer.failure ground lasso>
@@ -81,7 +81,7 @@ fn LargeMap(viewer: Viewer, subject: Memo<Option<Subject>>, layer: LayerMemo) ->
 #[component]
 fn Pooling(viewer: Viewer, layer: LayerMemo) -> impl IntoView {
     let is_pooled = move || {
-        layer.get().and_then(|layer| layer.pool_width(&viewer.atlas().map, viewer.camera.frame().zoom)).is_some()
+        layer.get().and_then(|layer| layer.pool_width(&viewer.map_layers().map, viewer.camera.frame().zoom)).is_some()
     };
     view! { <Show when=is_pooled><p class="hint centred">{POOLED} " Zoom in for single spots."</p></Show> }
 }

@@ -8,7 +8,7 @@ use leptos::task::spawn_local;
 
 use super::Memory;
 use crate::jobs::DrawnRegion;
-use crate::jobs::{Atlas, DEFAULT_OPACITY, GeneLevels, Look, MapResult, Subject};
+use crate::jobs::{DEFAULT_OPACITY, GeneLevels, Layers, Look, MapResult, Subject};
 use crate::ui::messages::Failure;
 use crate::ui::spatial::state::State;
 use crate::ui::stage::draw::Tissue;
@@ -35,7 +35,7 @@ pub enum GeneState {
 #[derive(Clone, Copy)]
 pub struct Viewer {
     pub state: State,
-    atlas: StoredValue<Arc<Atlas>>,
+    map_layers: StoredValue<Arc<Layers>>,
     pub camera: Camera,
     pub element: NodeRef<Div>,
     tissue: RwSignal<Option<Tissue>, LocalStorage>,
@@ -63,11 +63,11 @@ impl Viewer {
             let own = slides.iter().find(|slide| slide.outcome.as_ref().is_ok_and(|own| Arc::ptr_eq(own, &result)));
             own.filter(|_| slides.len() > 1).map(|slide| slide.title.clone())
         });
-        let atlas = Arc::new(Atlas::new(result).titled(title));
+        let map_layers = Arc::new(Layers::new(result).titled(title));
         let viewer = Self {
             state,
-            atlas: StoredValue::new(Arc::clone(&atlas)),
-            camera: Camera::new(Arc::clone(&atlas.map)),
+            map_layers: StoredValue::new(Arc::clone(&map_layers)),
+            camera: Camera::new(Arc::clone(&map_layers.map)),
             element: NodeRef::new(),
             tissue: RwSignal::new_local(None),
             mode: RwSignal::new(Mode::One),
@@ -76,22 +76,22 @@ impl Viewer {
             look: RwSignal::default(),
             opacity: RwSignal::new(DEFAULT_OPACITY),
             shows_tissue: RwSignal::new(true),
-            shows_truth: RwSignal::new(atlas.is_simulated()),
+            shows_truth: RwSignal::new(map_layers.is_simulated()),
             is_lassoing: RwSignal::default(),
             region: RwSignal::default(),
             lasso_note: RwSignal::default(),
             failure: Failure::default(),
         };
         spawn_local(async move {
-            let Some(image) = atlas.image() else { return };
+            let Some(image) = map_layers.image() else { return };
             viewer.failure.report(Tissue::decode(image).await.map(|tissue| _ = viewer.tissue.try_set(Some(tissue))));
         });
         expect_context::<Memory>().attach(viewer);
         viewer
     }
 
-    pub fn atlas(self) -> Arc<Atlas> {
-        self.atlas.get_value()
+    pub fn map_layers(self) -> Arc<Layers> {
+        self.map_layers.get_value()
     }
 
     /// What the large map shows. The gallery keeps it ready behind itself.
@@ -117,7 +117,7 @@ impl Viewer {
     }
 
     pub fn layer(self, subject: Memo<Option<Subject>>) -> LayerMemo {
-        layer_memo(move || Some(self.atlas().layer(&subject.get()?, &self.look.read())))
+        layer_memo(move || Some(self.map_layers().layer(&subject.get()?, &self.look.read())))
     }
 
     /// Whether types have colours of their own, and can be set aside.
@@ -138,11 +138,11 @@ impl Viewer {
     }
 
     pub fn show_gene(self, name: String) {
-        let (reading, atlas) = (GeneState::Reading(name.clone()), self.atlas());
+        let (reading, map_layers) = (GeneState::Reading(name.clone()), self.map_layers());
         self.mode.set(Mode::Gene);
         self.gene.set(reading.clone());
         spawn_local(async move {
-            let values = self.state.gene_values(&atlas.result, &name).await;
+            let values = self.state.gene_values(&map_layers.result, &name).await;
             // The user may have moved on to another gene, or to another result.
             if self.gene.try_get_untracked() == Some(reading) {
                 self.gene.set(
@@ -161,6 +161,6 @@ impl Viewer {
     }
 
     pub fn with_regions<T>(self, read: impl FnOnce(&[DrawnRegion]) -> T) -> T {
-        self.state.with_drawn_regions(&self.atlas().result, read)
+        self.state.with_drawn_regions(&self.map_layers().result, read)
     }
 }

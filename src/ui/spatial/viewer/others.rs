@@ -22,11 +22,11 @@ fn gene_list(viewer: Viewer, of: &str, genes: &[OthersGene], most: usize) -> imp
 }
 
 fn parts(viewer: Viewer) -> Option<impl IntoView> {
-    let atlas = viewer.atlas();
-    let count = atlas.parts().count();
-    let maps = small_maps(viewer, atlas.parts().collect(), atlas.map.area.into());
-    let cards = maps.into_iter().zip(atlas.parts()).zip(&atlas.result.parts).map(|((map, subject), part)| {
-        let share = Unit::Percent.show(atlas.mean(&subject, 0..atlas.result.spot_count()));
+    let map_layers = viewer.map_layers();
+    let count = map_layers.parts().count();
+    let maps = small_maps(viewer, map_layers.parts().collect(), map_layers.map.area.into());
+    let cards = maps.into_iter().zip(map_layers.parts()).zip(&map_layers.result.parts).map(|((map, subject), part)| {
+        let share = Unit::Percent.show(map_layers.mean(&subject, 0..map_layers.result.spot_count()));
         let genes = gene_list(viewer, &part.name, &part.genes, GENES_OF_A_PART);
         view! { <li>{map}<div><p><strong>{share}</strong> " of the average spot"</p>{genes}</div></li> }
     });
@@ -39,8 +39,8 @@ fn parts(viewer: Viewer) -> Option<impl IntoView> {
 
 #[component]
 pub fn Others(viewer: Viewer) -> impl IntoView {
-    let atlas = viewer.atlas();
-    let (OthersLevel { is_near_zero, statement }, result) = (atlas.others_level()?, &atlas.result);
+    let map_layers = viewer.map_layers();
+    let (OthersLevel { is_near_zero, statement }, result) = (map_layers.others_level()?, &map_layers.result);
     let detail = (!result.others_genes.is_empty()).then(|| {
         let detail = view! {
             <h4>"Its top genes"</h4>

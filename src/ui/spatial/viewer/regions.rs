@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::model::Viewer;
 use crate::data::{Region, text};
 use crate::jobs::DrawnRegion;
-use crate::jobs::{Atlas, Download};
+use crate::jobs::{Download, Layers};
 use crate::plot::map::Outline;
 
 const LONGEST_NAME: usize = 60;
@@ -17,8 +17,8 @@ fn is_taken(regions: &[DrawnRegion], name: &str) -> bool {
 
 /// Makes a region of the spots inside, and shows its make-up.
 pub fn add(viewer: Viewer, outline: Outline) {
-    let atlas = viewer.atlas();
-    let spots = atlas.map.inside(&outline);
+    let map_layers = viewer.map_layers();
+    let spots = map_layers.map.inside(&outline);
     viewer
         .lasso_note
         .set(spots.is_empty().then_some("That holds no spots. Hold the button down, and draw around some."));
@@ -26,7 +26,7 @@ pub fn add(viewer: Viewer, outline: Outline) {
         return;
     }
     viewer.is_lassoing.set(false);
-    viewer.state.edit_regions(&atlas.result, |regions| {
+    viewer.state.edit_regions(&map_layers.result, |regions| {
         let name = (regions.len() + 1..).map(|number| format!("Region {number}")).find(|name| !is_taken(regions, name));
         viewer.region.set(Some(regions.len()));
         regions.push(DrawnRegion { region: Region { name: name.unwrap_or_default(), spots }, outline });
@@ -43,7 +43,7 @@ fn rename(viewer: Viewer, index: usize, name: &str) {
         _ => viewer.with_regions(is_other).then_some("Another region has that name."),
     };
     viewer.lasso_note.set(refusal);
-    viewer.state.edit_regions(&viewer.atlas().result, |regions| {
+    viewer.state.edit_regions(&viewer.map_layers().result, |regions| {
         if let (Some(drawn), None) = (regions.get_mut(index), refusal) {
             drawn.region.name = name.into();
         }
@@ -72,7 +72,7 @@ fn Entry(viewer: Viewer, index: usize) -> impl IntoView {
     };
     let remove = move |_| {
         viewer.region.set(None);
-        viewer.state.edit_regions(&viewer.atlas().result, |regions| drop(regions.remove(index)));
+        viewer.state.edit_regions(&viewer.map_layers().result, |regions| drop(regions.remove(index)));
     };
     view! {
         <li class:chosen=is_chosen>
@@ -94,8 +94,8 @@ pub fn Regions(viewer: Viewer) -> impl IntoView {
         viewer.is_lassoing.set(!viewer.is_lassoing.get());
         viewer.lasso_note.set(None);
     };
-    let save = move |write: fn(&Atlas, &[Region]) -> Download| {
-        move |_| viewer.failure.save(&write(&viewer.atlas(), &viewer.state.regions(&viewer.atlas().result)))
+    let save = move |write: fn(&Layers, &[Region]) -> Download| {
+        move |_| viewer.failure.save(&write(&viewer.map_layers(), &viewer.state.regions(&viewer.map_layers().result)))
     };
     view! {
         <div class="regions" role="group" aria-label="Your regions">
@@ -109,8 +109,8 @@ pub fn Regions(viewer: Viewer) -> impl IntoView {
             <ul><For each=move || 0..count.get() key=|&index| index let:index><Entry viewer index/></For></ul>
             <Show when=move || count.get() != 0>
                 <div class="buttons small">
-                    <button class="link" on:click=save(Atlas::make_up_csv)>"↓ region_make_up.csv"</button>
-                    <button class="link" on:click=save(Atlas::region_spots_csv)>"↓ region_spots.csv"</button>
+                    <button class="link" on:click=save(Layers::make_up_csv)>"↓ region_make_up.csv"</button>
+                    <button class="link" on:click=save(Layers::region_spots_csv)>"↓ region_spots.csv"</button>
                 </div>
             </Show>
         </div>

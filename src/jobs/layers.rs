@@ -51,7 +51,7 @@ pub struct Look {
     pub set_aside: BTreeSet<usize>,
 }
 
-pub struct Atlas<R = Arc<MapResult>> {
+pub struct Layers<R = Arc<MapResult>> {
     pub result: R,
     /// What tells the slide from the others of its run, if there are any.
     pub title: Option<String>,
@@ -89,7 +89,7 @@ fn in_rows(mixture: &Mixture) -> SpotMap {
     SpotMap::in_rows(&order).expect("a result has spots")
 }
 
-impl<R: Deref<Target = MapResult>> Atlas<R> {
+impl<R: Deref<Target = MapResult>> Layers<R> {
     pub fn new(result: R) -> Self {
         let (colours, placed) = (type_colours(&result.types), SpotMap::new(result.positions.clone()));
         let has_positions = placed.is_some();

@@ -40,12 +40,12 @@ impl HasCells for CellView {
     }
 }
 
-pub struct CellAtlas<R: ?Sized = dyn HasCells> {
+pub struct CellLayers<R: ?Sized = dyn HasCells> {
     pub result: Arc<R>,
     pub map: Arc<SpotMap>,
 }
 
-impl<R: HasCells + 'static> CellAtlas<R> {
+impl<R: HasCells + 'static> CellLayers<R> {
     pub fn new(result: Arc<R>) -> Self {
         // On a map y runs down, and in a plot up.
         let umap = &result.cells().umap;
@@ -62,12 +62,12 @@ impl<R: HasCells + 'static> CellAtlas<R> {
     }
 
     /// The same, for views that serve any workflow.
-    pub fn of_any_workflow(&self) -> CellAtlas {
-        CellAtlas { result: self.result.clone(), map: Arc::clone(&self.map) }
+    pub fn of_any_workflow(&self) -> CellLayers {
+        CellLayers { result: self.result.clone(), map: Arc::clone(&self.map) }
     }
 }
 
-impl<R: HasCells + ?Sized> CellAtlas<R> {
+impl<R: HasCells + ?Sized> CellLayers<R> {
     pub fn cells(&self) -> &CellView {
         self.result.cells()
     }
