@@ -34,6 +34,7 @@ for build in threads plain; do
     "$builds/$build/wasm32-unknown-unknown/worker/worker.wasm"
 done
 # Under the names that `Asset::file_name` gives.
+cp "$checkout/assets/atlas.bin.gz" "$TRUNK_STAGING_DIR/atlas.bin"
 cp "$checkout/assets/genes.tsv.gz" "$TRUNK_STAGING_DIR/genes.bin"
 cp "$checkout/assets/network.tsv.gz" "$TRUNK_STAGING_DIR/network.bin"
 cp "$checkout/assets/potency_model.json" "$TRUNK_STAGING_DIR"

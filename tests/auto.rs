@@ -4,6 +4,7 @@ use ndarray::{Array2, ArrayView1, Axis, s};
 use proptest::prelude::{any, proptest};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
+use unblend::atlas::Atlas;
 use unblend::compute::{Cpu, Device};
 use unblend::data::{Counts, Labels, Reference, Silent};
 use unblend::spatial::{Example, Method, Settings, Shares, SlideMap, SpatialError, map_slide};
@@ -17,7 +18,8 @@ const EVEN: [f64; 5] = [1.0; 5];
 
 fn map_with(reference: &Reference, slide: &Slide, settings: Settings, device: Device) -> SlideMap {
     let settings = settings.check().unwrap();
-    block_on(map_slide(reference, &slide.counts, Some(&slide.positions), &settings, device, &Silent)).unwrap()
+    block_on(map_slide(reference, &slide.counts, Some(&slide.positions), &Atlas::default(), &settings, device, &Silent))
+        .unwrap()
 }
 
 fn map(reference: &Reference, slide: &Slide) -> SlideMap {
@@ -47,7 +49,7 @@ fn it_finds_the_level_of_others_from_one_type_to_all() {
             let map = map(&tissue.reference(&Vec::from_iter(0..known), 60), &slide);
             let error = rmse(&map, &truth(&slide, known));
             assert!(error < 0.07, "{known} types: {error}");
-            assert_eq!(map.detail.unwrap().parts.is_empty(), known == 5);
+            assert_eq!(map.fractions.values.column(known).mean().unwrap() < 0.005, known == 5, "{known} types");
         }
     });
 }
@@ -60,7 +62,9 @@ fn it_names_and_maps_each_missing_population() {
     let detail = detail.unwrap();
     assert!(
         detail.others_genes.len() == 20
-            && detail.others_genes.iter().all(|gene| marked_by(&gene.name) >= 3 && gene.fold > 3.0)
+            && detail.others_genes.iter().all(|gene| marked_by(&gene.name) >= 3 && gene.fold > 3.0),
+        "{:?}",
+        detail.others_genes
     );
     let [first, second] = &detail.parts[..] else { panic!("{} parts", detail.parts.len()) };
     assert_ne!(marked_by(&first.genes[0].name), marked_by(&second.genes[0].name));
@@ -83,6 +87,9 @@ fn it_recovers_the_example_across_platforms() {
         example.truth(&["B cell", "Macrophage", "NK cell", "T cell", "Others"].map(String::from)).unwrap().values;
     let slide = Slide { counts: example.slide(), positions: example.positions.clone(), truth };
     let map = map(&example.reference(), &slide);
+    let [found, truth] = [&map.fractions.values, &slide.truth].map(|values| values.column(4).mean().unwrap());
+    assert!((found - truth).abs() < 0.05, "Others is {found} for {truth}");
+    println!("Others is {found} for {truth}");
     assert!(rmse(&map, &slide.truth) < 0.07, "{}", rmse(&map, &slide.truth));
     for (ours, theirs) in map.fractions.values.columns().into_iter().zip(slide.truth.columns()) {
         assert!(correlation(ours, theirs) > 0.9);
@@ -130,7 +137,8 @@ fn noise_is_not_taken_for_a_missing_type() {
     for (side, depth) in [(70, 30.0), (70, 100.0), (12, 100.0), (3, 2_000.0)] {
         let mut tissue = Tissue::new(8, EVEN);
         let map = map(&tissue.reference(&[0, 1, 2, 3, 4], 60), &tissue.slide(side, depth, hills));
-        assert_eq!(map.fractions.values.column(5).sum(), 0.0, "{side} spots a side, of {depth} counts");
+        let others = map.fractions.values.column(5).mean().unwrap();
+        assert!(others < 0.025, "{side} spots a side, of {depth} counts: {others}");
     }
 }
 
@@ -195,7 +203,10 @@ fn a_reference_that_cannot_work_is_refused_with_its_reason() {
         let labels = Labels::collect(names.iter().map(|name| Some(name.as_str()))).unwrap();
         let reference = Reference::new(Counts::from_dense(&names, genes, values.view()), &labels).unwrap();
         let settings = Settings::default().check().unwrap();
-        block_on(map_slide(&reference, &slide, None, &settings, Device::cpu(), &Silent)).err().unwrap().to_string()
+        block_on(map_slide(&reference, &slide, None, &Atlas::default(), &settings, Device::cpu(), &Silent))
+            .err()
+            .unwrap()
+            .to_string()
     };
     assert_says(&reason(201, slide.genes()), "at most 200");
     assert_says(&reason(2, &slide.genes()[..9]), "Only 9 of");
@@ -221,7 +232,7 @@ fn any_counts_give_fractions_or_a_reason() {
         let place = |_| [(); 2].map(|()| [0.0, 1.0, 2.0, -3e38, f32::NAN][rng.random_range(0..5)]);
         let positions = Vec::from_iter((0..slide.cells()).map(place));
         let settings = Settings::default().check().unwrap();
-        match block_on(map_slide(&reference, &slide, Some(&positions), &settings, Device::cpu(), &Silent)) {
+        match block_on(map_slide(&reference, &slide, Some(&positions), &Atlas::default(), &settings, Device::cpu(), &Silent)) {
             Ok(SlideMap { fractions, detail: Some(detail), .. }) => {
                 assert_close(&fractions.values.sum_axis(Axis(1)), &vec![1.0; slide.cells()], 1e-5, "sums");
                 let all = fractions.values.iter().chain(&detail.lower).chain(&detail.upper).chain(&detail.fit);

@@ -15,6 +15,7 @@ mod formats;
 mod genes;
 mod jobs;
 mod lessons;
+mod level;
 mod potency;
 mod prepare;
 mod project;

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use ndarray::{Array2, Axis, s};
+use unblend::atlas::Atlas;
 use unblend::compute::{Cpu, Device};
 use unblend::data::{Cancelled, Counts, LossPoint, Monitor, Reference, Silent, Stage};
 use unblend::spatial::{Example, Method, Panel, Settings, SlideMap, SpatialError, map_slide};
@@ -19,8 +20,16 @@ fn quick(example: &Example) -> Settings {
 }
 
 fn map(example: &Example, settings: Settings, device: Device, monitor: &impl Monitor) -> SlideMap {
-    block_on(map_slide(&example.reference(), &example.slide(), None, &settings.check().unwrap(), device, monitor))
-        .unwrap()
+    block_on(map_slide(
+        &example.reference(),
+        &example.slide(),
+        None,
+        &Atlas::default(),
+        &settings.check().unwrap(),
+        device,
+        monitor,
+    ))
+    .unwrap()
 }
 
 /// Keeps notes, and acts on each point of the loss curve.
@@ -118,7 +127,16 @@ fn a_slide_may_have_fewer_spots_than_a_batch() {
         let slide =
             Counts::from_dense(&example.spots[..spots], &example.genes, example.spot_counts.slice(s![..spots, ..]));
         let settings = quick(&example).check().unwrap();
-        let map = block_on(map_slide(&example.reference(), &slide, None, &settings, Device::cpu(), &Silent)).unwrap();
+        let map = block_on(map_slide(
+            &example.reference(),
+            &slide,
+            None,
+            &Atlas::default(),
+            &settings,
+            Device::cpu(),
+            &Silent,
+        ))
+        .unwrap();
         assert_close(&map.fractions.values.sum_axis(Axis(1)), &vec![1.0; spots], 1e-5, "sums");
     }
 }
@@ -161,7 +179,16 @@ fn markers_of_others_skip_platform_genes_and_keep_unseen_ones() {
 fn a_run_that_cannot_work_says_why() {
     let example = Example::simulate();
     let attempt = |slide: &Counts, settings: Settings| {
-        block_on(map_slide(&example.reference(), slide, None, &settings.check().unwrap(), Device::cpu(), &Silent)).err()
+        block_on(map_slide(
+            &example.reference(),
+            slide,
+            None,
+            &Atlas::default(),
+            &settings.check().unwrap(),
+            Device::cpu(),
+            &Silent,
+        ))
+        .err()
     };
     let no_markers = Counts::from_dense(&example.spots[..2], &example.genes[800..], Array2::ones((2, 100)).view());
     assert!(matches!(

@@ -5,12 +5,12 @@
 //! supply the gene there.
 
 use nalgebra::{DMatrix, DVector};
-use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, concatenate, s};
+use ndarray::{Array1, Array2, Axis, Zip, concatenate, s};
 use rayon::prelude::*;
 
 use super::design::{BLOCK, Design};
 use super::profiles::MILLION;
-use super::{Cohort, Profiles};
+use super::{Cohort, Estimate, Profiles};
 use crate::compute::{Device, Halt, Transpose};
 use crate::data::{Monitor, Stage};
 
@@ -44,17 +44,17 @@ pub struct Expression {
 }
 
 impl Expression {
-    /// `fractions` are those of an estimate. Samples that are not `sound` have no part in the fit.
+    /// Samples that do not match the reference have no part in the fit.
     pub async fn fit(
         profiles: &Profiles,
         cohort: &Cohort,
-        fractions: ArrayView2<'_, f32>,
-        sound: &[usize],
+        estimate: &Estimate,
         device: &mut Device,
         monitor: &impl Monitor,
     ) -> Result<Self, Halt> {
         let prior = concatenate![Axis(1), profiles.levels, profiles.means().insert_axis(Axis(1))] + 0.1 * FLOOR;
-        let mut shares = &fractions * &Array1::from_iter(profiles.content.iter().copied().chain([1.0]));
+        let sound = Vec::from_iter((0..cohort.samples()).filter(|&sample| estimate.matches[sample].is_sound()));
+        let mut shares = &estimate.fractions * &Array1::from_iter(estimate.content.iter().copied().chain([1.0]));
         shares /= &shares.sum_axis(Axis(1)).insert_axis(Axis(1));
         let used = Vec::from_iter(sound.iter().copied().step_by(sound.len().div_ceil(MOST_SAMPLES).max(1)));
         let scale =

@@ -14,6 +14,8 @@ pub struct Profiles {
     pub(super) errors: Array2<f32>,
     /// How far a new donor's level may lie from it.
     pub(super) spreads: Array2<f32>,
+    /// The molecules behind each type's profile.
+    pub(super) molecules: Array1<f32>,
     /// The RNA in a cell of each type, relative to the types' mean.
     pub content: Vec<f32>,
 }
@@ -78,12 +80,19 @@ impl Profiles {
         let mut levels = table(&|of, gene| of.shares[gene]);
         let errors = table(&|of, gene| of.variances[0][gene].sqrt());
         let spreads = table(&|of, gene| (of.variances[0][gene] + of.variances[1][gene]).sqrt());
-        let millions = |members: &Vec<usize>| members.iter().map(|&cell| cells.molecules(cell) / MILLION).sum();
-        shrink(&mut levels, errors.view(), &members.iter().map(millions).collect());
+        let molecules =
+            Array1::from_iter(members.iter().map(|members| members.iter().map(|&cell| cells.molecules(cell)).sum()));
+        shrink(&mut levels, errors.view(), &(&molecules / MILLION));
 
         let sizes = Array1::from_iter(moments.iter().zip(members).map(|(of, cells)| of.total / cells.len() as f64));
         let mean_size = sizes.sum() / sizes.len() as f64;
-        Self { levels, errors, spreads, content: sizes.iter().map(|size| (size / mean_size) as f32).collect() }
+        Self {
+            levels,
+            errors,
+            spreads,
+            molecules,
+            content: sizes.iter().map(|size| (size / mean_size) as f32).collect(),
+        }
     }
 
     pub fn types(&self) -> usize {

@@ -4,13 +4,13 @@
 
 use std::collections::BTreeSet;
 
-use ndarray::{Array2, Axis, s};
+use ndarray::{Array2, Axis};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
 use super::pseudobulks::Mixer;
-use super::{BulkError, Cells, Cohort, Profiles, are_cells, auto};
+use super::{BulkError, Cells, Cohort, Profiles, Units, are_cells, auto};
 use crate::compute::Device;
 use crate::data::{Monitor, Portion, Stage};
 
@@ -52,10 +52,13 @@ impl SelfTest {
             }
             let profiles = Profiles::of(cells, &rest);
             let mut fit = async |values| {
-                let fractions = auto::estimate(&profiles, &Cohort::new(values, &profiles, &lengths), device, &progress)
-                    .await?
-                    .fractions;
-                Ok::<_, BulkError>(&fractions.slice(s![.., ..-1]) / &(1.0 - &fractions.slice(s![.., -1..])))
+                auto::known_cells(
+                    &profiles,
+                    &Cohort::new(values, Units::Counts, &profiles, &lengths),
+                    device,
+                    &progress,
+                )
+                .await
             };
             let mut mixed =
                 Mixer::new(cells, &held).mix(fold * MIXTURES_IN_A_FOLD..(fold + 1) * MIXTURES_IN_A_FOLD, seed);

@@ -1,6 +1,6 @@
 //! Single cells of known type.
 
-use super::{Counts, Labels};
+use super::{Counts, Labels, Meaning};
 
 #[derive(Debug)]
 pub struct Reference {
@@ -23,6 +23,11 @@ impl Reference {
 
     pub fn type_of(&self, cell: usize) -> usize {
         self.types.code(cell).expect("every cell has a label")
+    }
+
+    /// Whether each type's name says that it is malignant.
+    pub fn malignant_types(&self) -> Vec<bool> {
+        self.types().iter().map(|name| Meaning::of(name) == Meaning::Malignant).collect()
     }
 
     pub fn type_sizes(&self) -> Vec<usize> {

@@ -90,6 +90,11 @@ impl LabelColumn {
         Self::first_named(columns, LANE_COLUMNS)
     }
 
+    /// Their patients or batches, or failing those the studies that they were merged from.
+    pub fn likely_donors(columns: &[Self]) -> Option<&Self> {
+        Self::likely_batches(columns).or_else(|| Self::first_named(columns, &["study", "dataset"]))
+    }
+
     /// The column that most likely tells apart their patients or batches.
     pub fn likely_batches(columns: &[Self]) -> Option<&Self> {
         Self::first_named(columns, BATCH_COLUMNS)

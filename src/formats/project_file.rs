@@ -15,7 +15,8 @@ use crate::data::limits;
 
 pub const ENDING: &str = ".unblend";
 pub const USUAL_NAME: &str = "project.unblend";
-/// Raise it with any change to what a project holds, and keep a sample of each in `tests/fixtures/stored`.
+/// Raise it with any change to what a project holds, but for a new optional field, and keep a sample of each in
+/// `tests/fixtures/stored`.
 const VERSION: u32 = 2;
 const FORMAT: &str = "unblend project";
 const HEADER: &str = "project.json";

@@ -4,12 +4,14 @@ use std::io::Read;
 use std::rc::Rc;
 
 use super::{Host, JobError, Session};
+use crate::atlas::Atlas;
 use crate::data::genes::GeneTable;
 use crate::formats::{self, InputFile};
 use crate::potency::{Model, Network};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Asset {
+    Atlas,
     Genes,
     Network,
     PotencyModel,
@@ -19,6 +21,7 @@ impl Asset {
     /// On the site. Some hosts unpack a file named .gz on the way, and some do not.
     pub fn file_name(self) -> &'static str {
         match self {
+            Self::Atlas => "atlas.bin",
             Self::Genes => "genes.bin",
             Self::Network => "network.bin",
             Self::PotencyModel => "potency_model.json",
@@ -28,6 +31,7 @@ impl Asset {
     #[cfg(not(target_arch = "wasm32"))]
     pub(super) fn built_in(self) -> &'static [u8] {
         match self {
+            Self::Atlas => include_bytes!("../../assets/atlas.bin.gz"),
             Self::Genes => include_bytes!("../../assets/genes.tsv.gz"),
             Self::Network => include_bytes!("../../assets/network.tsv.gz"),
             Self::PotencyModel => include_bytes!("../../assets/potency_model.json"),
@@ -36,6 +40,7 @@ impl Asset {
 
     fn error(self, cause: impl ToString) -> JobError {
         let what = match self {
+            Self::Atlas => "atlas of cell types",
             Self::Genes => "table of gene names",
             Self::Network => "interaction network",
             Self::PotencyModel => "potency model",
@@ -46,6 +51,12 @@ impl Asset {
     async fn load(self, host: &impl Host) -> Result<InputFile, JobError> {
         Ok(InputFile::new(self.file_name(), host.asset(self).await.map_err(|cause| self.error(cause))?))
     }
+
+    async fn unpack(self, host: &impl Host) -> Result<Vec<u8>, JobError> {
+        let (packed, mut bytes) = (self.load(host).await?, Vec::new());
+        flate2::read::GzDecoder::new(packed.stored()).read_to_end(&mut bytes).map_err(|error| self.error(error))?;
+        Ok(bytes)
+    }
 }
 
 impl Session {
@@ -53,11 +64,17 @@ impl Session {
         if let Some(table) = &self.gene_table {
             return Ok(Rc::clone(table));
         }
-        let (packed, mut text) = (Asset::Genes.load(host).await?, String::new());
-        flate2::read::GzDecoder::new(packed.stored())
-            .read_to_string(&mut text)
-            .map_err(|error| Asset::Genes.error(error))?;
+        let text = String::from_utf8(Asset::Genes.unpack(host).await?).map_err(|error| Asset::Genes.error(error))?;
         Ok(Rc::clone(self.gene_table.insert(Rc::new(GeneTable::parse(&text)))))
+    }
+
+    pub(super) async fn load_atlas(&mut self, host: &impl Host) -> Result<Rc<Atlas>, JobError> {
+        if let Some(atlas) = &self.atlas {
+            return Ok(Rc::clone(atlas));
+        }
+        let atlas =
+            Atlas::parse(&Asset::Atlas.unpack(host).await?).ok_or_else(|| Asset::Atlas.error("it is damaged"))?;
+        Ok(Rc::clone(self.atlas.insert(Rc::new(atlas))))
     }
 
     /// From one of the session's files, or else the bundled one.

@@ -63,6 +63,9 @@ pub fn compare(slides: &[SlideResult]) -> Report {
     report.add_spreads("comparison", ["slide", "spot"], [&titles, &types], &spreads);
     let failures = slides.iter().filter_map(|slide| Some((&slide.title, slide.outcome.as_ref().err()?)));
     report.notes.extend(failures.map(|(title, cause)| format!("The slide \"{title}\" was not mapped. {cause}")));
+    for (title, map) in mapped() {
+        report.notes.extend(map.warnings.iter().map(|warning| format!("On the slide \"{title}\": {warning}")));
+    }
     if mapped().zip(mapped().skip(1)).any(|((_, one), (_, next))| one.shares != next.shares) {
         report.notes.push("Some slides' fractions are shares of cells, and others' are shares of RNA.".into());
     }

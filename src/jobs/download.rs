@@ -57,6 +57,7 @@ impl Workflow {
                 "genes.csv",
                 "intervals.csv",
                 "others_genes.csv",
+                "others_names.csv",
                 "others_parts.csv",
                 "comparison.csv",
                 "comparison_spread.csv",

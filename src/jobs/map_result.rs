@@ -7,7 +7,7 @@ use super::map_files::Unwritten;
 use super::{Download, Input, SpatialRequest, SpotColumn};
 use crate::data::packed;
 use crate::data::{OTHERS, Positions, TissueImage};
-use crate::spatial::{OthersGene, OthersPart, Settings, Shares};
+use crate::spatial::{Likeness, OthersGene, OthersPart, Settings, Shares};
 use crate::stats::Spread;
 
 /// What the page draws, and the files to save. Spots are in the order of the slide's file, and a
@@ -62,6 +62,9 @@ pub struct MapResult {
     pub image: Option<TissueImage>,
     pub trained_on: String,
     pub training_seconds: f32,
+    /// What makes the whole map, or one type's, untrustworthy. These are shown first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// From the run itself; the check has given the others.
     pub notes: Vec<String>,
     /// The files that were written with it. [`Self::files`] gives them all.
@@ -77,6 +80,8 @@ pub struct PartOfOthers {
     pub name: String,
     /// Best first.
     pub genes: Vec<OthersGene>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub likeness: Option<Likeness>,
     /// Of each whole spot.
     #[serde(with = "packed")]
     pub fractions: Vec<f32>,
@@ -84,7 +89,7 @@ pub struct PartOfOthers {
 
 impl PartOfOthers {
     pub(super) fn new(index: usize, part: OthersPart) -> Self {
-        Self { name: Self::name_of(index), genes: part.genes, fractions: part.fractions }
+        Self { name: Self::name_of(index), genes: part.genes, likeness: part.likeness, fractions: part.fractions }
     }
 
     pub(super) fn name_of(index: usize) -> String {
@@ -115,6 +120,19 @@ impl MapResult {
 
     pub fn truth_of(&self, cell_type: usize) -> Option<&[f32]> {
         self.truth.chunks(self.spot_count()).nth(cell_type)
+    }
+
+    /// A sentence on each part of `Others`, with its share and its proposed name.
+    pub fn part_statements(&self) -> impl Iterator<Item = String> {
+        self.parts.iter().map(|part| {
+            let share = 100.0 * Spread::of(part.fractions.iter().copied()).mean;
+            let genes = part
+                .likeness
+                .as_ref()
+                .map(|like| format!(", going by {}", like.genes[..like.genes.len().min(5)].join(", ")));
+            let (name, likeness) = (&part.name, Likeness::title(part.likeness.as_ref()));
+            format!("{name}, {share:.0}% of the average spot, is {likeness}{}.", genes.unwrap_or_default())
+        })
     }
 
     /// The slide that was mapped.

@@ -11,7 +11,7 @@ use super::{Download, SpatialRequest};
 use crate::data::{OTHERS, Unfitted};
 use crate::formats::Dataset;
 use crate::formats::csv_output::{CsvOutput, number};
-use crate::spatial::{Detail, SlideMap, UsedGene};
+use crate::spatial::{Detail, Likeness, SlideMap, UsedGene};
 
 pub(super) struct SpotDetails<'a> {
     /// On one line, as a result keeps it.
@@ -38,6 +38,7 @@ pub(super) fn write(record: &Record, spots: &[SpotDetails]) -> Vec<Download> {
     let mut files =
         vec![Download::new("spots.csv", spots_csv(spots, map)), Download::new("genes.csv", genes_csv(&map.genes))];
     files.extend(map.detail.iter().map(|detail| Download::new("others_genes.csv", others_genes_csv(detail))));
+    files.extend(map.detail.iter().map(|detail| Download::new("others_names.csv", others_names_csv(detail))));
     files.push(run_json(record));
     files
 }
@@ -47,6 +48,15 @@ fn others_genes_csv(detail: &Detail) -> Vec<u8> {
     let parts = (0..).map(PartOfOthers::name_of).zip(detail.parts.iter().map(|part| &part.genes));
     for (part, genes) in [(OTHERS.to_owned(), &detail.others_genes)].into_iter().chain(parts) {
         (1..).zip(genes).for_each(|(rank, gene)| csv.row([&part, &format!("{rank}"), &gene.name, &number(gene.fold)]));
+    }
+    csv.finish()
+}
+
+fn others_names_csv(detail: &Detail) -> Vec<u8> {
+    let mut csv = CsvOutput::new(["part", "proposed_name", "genes"]);
+    for (index, like) in detail.parts.iter().map(|part| part.likeness.as_ref()).enumerate() {
+        let genes = like.map(|like| like.genes.join("; ")).unwrap_or_default();
+        csv.row([PartOfOthers::name_of(index), Likeness::title(like), genes]);
     }
     csv.finish()
 }
@@ -90,6 +100,9 @@ fn run_json(Record { request, reference, slide, map, checksums, notes }: &Record
         "panel_genes": map.genes.len(),
         "shares": map.shares,
         "missing_fraction": map.missing_fraction,
+        "platform_mismatch": map.detail.as_ref().map(|detail| detail.platform_mismatch),
+        "uses_atlas": map.detail.as_ref().is_some_and(|detail| detail.uses_atlas),
+        "warnings": map.detail.as_ref().map_or(&[][..], |detail| &detail.warnings),
         "trained_on": map.trained_on,
         "training_seconds": map.training_seconds,
         "notes": ([&reference.notes[..], &slide.notes, notes].concat()),

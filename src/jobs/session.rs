@@ -10,6 +10,7 @@ use super::held::Held;
 use super::look_alikes::CachedMoments;
 use super::prepare::Preparing;
 use super::{Host, Input, JobError, Overlap, Reply, Request, Role, Source, Summary, without_results};
+use crate::atlas::Atlas;
 use crate::data::genes::{GeneTable, Matching};
 use crate::formats::{self, Answers, Dataset, InputFile, ReadError, image};
 use crate::potency::Model;
@@ -28,6 +29,7 @@ pub struct Session {
     /// The latest used comes last.
     opened: Vec<(Input, Rc<Dataset>)>,
     pub(super) gene_table: Option<Rc<GeneTable>>,
+    pub(super) atlas: Option<Rc<Atlas>>,
     /// The latest reference and slide, and how their genes match.
     matched: Option<(Pair, Rc<Matching>)>,
     pub(super) moments: Option<CachedMoments>,

@@ -43,7 +43,7 @@ impl Session {
         monitor.advance(Stage::Opening, 0.0).await?;
         let reference = self.plan_reference(&request.setup)?;
         let slide = self.plan_slide(request.setup.pair(request.slide)?, host).await?;
-        let map = self.map(&reference, &slide, &settings, request.backend, &monitor).await?;
+        let map = self.map(&reference, &slide, &settings, request.backend, host, &monitor).await?;
         let counts = self.slide(&slide, &Silent).await?;
         let (spots, genes) = (spot_details(&slide, &counts, &map), counts.genes().to_vec());
         drop(counts);
@@ -76,7 +76,8 @@ impl Session {
         let columns_of_types = fractions.values.axis_iter(Axis(1)).into_par_iter();
         let spreads: Vec<_> = columns_of_types.map(|column| Spread::of(column.iter().copied())).collect();
         let [lower, upper] = detail.as_ref().map(|all| [&all.lower, &all.upper].map(by_type)).unwrap_or_default();
-        let (fit, others_genes, parts) = detail.map(|all| (all.fit, all.others_genes, all.parts)).unwrap_or_default();
+        let (fit, others_genes, parts, warnings) =
+            detail.map(|all| (all.fit, all.others_genes, all.parts, all.warnings)).unwrap_or_default();
         let of_spots = |points: &Positions| Points(slide.spots.iter().map(|&spot| points[spot]).collect());
         let embeddings =
             slide.dataset.annotations.embeddings.iter().map(|(name, all)| (name.clone(), of_spots(all))).collect();
@@ -107,6 +108,7 @@ impl Session {
             image: slide.dataset.image.clone(),
             trained_on: map.trained_on,
             training_seconds: map.training_seconds,
+            warnings,
             notes,
             downloads,
             unwritten: Some(Unwritten { embeddings }),
@@ -120,6 +122,7 @@ impl Session {
         slide: &SlidePlan,
         settings: &CheckedSettings,
         backend: BackendChoice,
+        host: &impl Host,
         monitor: &impl Monitor,
     ) -> Result<SlideMap, JobError> {
         settings.method.accepts(&reference.labels.sizes())?;
@@ -131,8 +134,9 @@ impl Session {
         let positions = slide.dataset.annotations.positions().map(by_row);
         let is_quick = settings.method == Method::Auto && counts.cells() < FEWEST_SPOTS_FOR_A_GPU;
         let backend = if is_quick && backend == BackendChoice::Auto { BackendChoice::Cpu } else { backend };
+        let atlas = self.load_atlas(host).await?;
         let device = open_device(backend, monitor).await;
-        let map = map_slide(&cells, &counts, positions.as_deref(), settings, device, monitor).await?;
+        let map = map_slide(&cells, &counts, positions.as_deref(), &atlas, settings, device, monitor).await?;
         Ok(in_file_order(map, &slide.rows(&counts)))
     }
 

@@ -56,6 +56,12 @@ pub struct Detail {
     pub others_genes: Vec<OthersGene>,
     /// Largest first. Their fractions add up to `Others`.
     pub parts: Vec<OthersPart>,
+    /// What makes the whole map, or one type's, untrustworthy.
+    pub warnings: Vec<String>,
+    /// See [`crate::level::Level::mismatch`].
+    pub platform_mismatch: f32,
+    /// It is not used if it lacks the genes, as for another species.
+    pub uses_atlas: bool,
 }
 
 /// A gene that the reference's types do not account for.
@@ -66,10 +72,27 @@ pub struct OthersGene {
     pub fold: f32,
 }
 
+/// The lineage of the atlas that a part of `Others` resembles. It is a proposal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Likeness {
+    /// Such as "fibroblasts".
+    pub lineage: String,
+    /// That lineage's markers which the part has, best first.
+    pub genes: Vec<String>,
+}
+
+impl Likeness {
+    /// Such as "like fibroblasts".
+    pub fn title(likeness: Option<&Self>) -> String {
+        likeness.map_or("unnamed".into(), |like| format!("like {}", like.lineage))
+    }
+}
+
 /// A population within `Others` that has its own genes and its own places.
 pub struct OthersPart {
     /// Best first.
     pub genes: Vec<OthersGene>,
+    pub likeness: Option<Likeness>,
     /// Of the whole spot.
     pub fractions: Vec<f32>,
 }

@@ -3,13 +3,15 @@
 //! `docs/auto.md` and `docs/methods.md` give each step.
 //!
 //! ```
+//! use unblend::atlas::Atlas;
 //! use unblend::data::Silent;
 //! use unblend::compute::Device;
 //! use unblend::spatial::{self, Example, Settings};
 //!
 //! let example = Example::simulate();
 //! let (reference, slide, settings) = (example.reference(), example.slide(), Settings::default().check()?);
-//! let mapping = spatial::map_slide(&reference, &slide, Some(&example.positions), &settings, Device::cpu(), &Silent);
+//! let (positions, atlas) = (Some(&example.positions[..]), Atlas::default());
+//! let mapping = spatial::map_slide(&reference, &slide, positions, &atlas, &settings, Device::cpu(), &Silent);
 //! assert_eq!(pollster::block_on(mapping)?.fractions.types.last().unwrap(), "Others");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -30,12 +32,13 @@ mod snapshots;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
+use crate::atlas::Atlas;
 use crate::compute::{Device, Failure, GpuError};
 use crate::data::{Cancelled, Counts, Monitor, Reference, limits, text};
 use crate::stats;
 pub use example::Example;
 pub use knobs::{KNOBS, Knob};
-pub use map::{Detail, OthersGene, OthersPart, Shares, SlideMap, UsedGene};
+pub use map::{Detail, Likeness, OthersGene, OthersPart, Shares, SlideMap, UsedGene};
 pub use panel::{Panel, PanelGene};
 pub use settings::{CheckedSettings, Method, Preset, Settings, SettingsError};
 pub use snapshots::features_during_training;
@@ -110,7 +113,6 @@ enum Stream {
     Weights,
     Pretraining,
     Adversarial,
-    Auto,
 }
 
 fn generator(settings: &Settings, stream: Stream) -> ChaCha8Rng {
@@ -128,11 +130,12 @@ impl Settings {
     }
 }
 
-/// `positions` has a place for each spot of `slide`, in its order.
+/// `positions` has a place for each spot of `slide`, in its order. Only `auto` uses the atlas.
 pub async fn map_slide(
     reference: &Reference,
     slide: &Counts,
     positions: Option<&[[f32; 2]]>,
+    atlas: &Atlas,
     settings: &CheckedSettings,
     mut device: Device,
     monitor: &impl Monitor,
@@ -140,12 +143,11 @@ pub async fn map_slide(
     settings.method.accepts(&reference.type_sizes())?;
     settings.check_size(slide.cells(), reference.types().len())?;
     let missing_fraction = match (settings.method, settings.missing_fraction) {
-        (Method::Auto, _) => return auto::map(reference, slide, positions, settings, &mut device, monitor).await,
+        (Method::Auto, _) => return auto::map(reference, slide, positions, atlas, &mut device, monitor).await,
         (Method::CellDart, _) => None,
         (Method::SpSeudoMap, Some(given)) => Some(given),
         (Method::SpSeudoMap, None) => {
-            let estimate =
-                mean_of_others(&auto::map(reference, slide, positions, settings, &mut device, monitor).await?);
+            let estimate = mean_of_others(&auto::map(reference, slide, positions, atlas, &mut device, monitor).await?);
             monitor.note(format!("spSeudoMap takes its missing fraction, {estimate}, from auto."));
             Some(estimate)
         }

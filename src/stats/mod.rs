@@ -2,6 +2,7 @@
 
 mod group_tests;
 mod lanczos;
+mod lbfgs;
 mod least_squares;
 mod likeness;
 mod loess;
@@ -18,12 +19,13 @@ mod wilcoxon;
 
 pub use group_tests::{chi_squared_p, false_discovery_rates, rank_test};
 pub use lanczos::Lanczos;
+pub use lbfgs::Lbfgs;
 pub use least_squares::non_negative_solution;
 pub use likeness::TypeMoments;
 pub use loess::loess;
 pub use markers::{Marker, markers_by_fold};
 pub use module_score::module_score;
-pub use quantile::{best_first, median, quantile};
+pub use quantile::{best_few, best_first, median, quantile};
 pub use ranks::{ranks, spearman};
 pub use roc::{Roc, RocPoint};
 pub use spread::Spread;

@@ -116,9 +116,16 @@ fn another_tissue_is_said_not_to_match() {
         ["pbmc_monaco", "cell_line_rna_mix"],
     ] {
         let result = case(&data, reference, cohort).run();
-        assert_eq!(result.overview.finding, "No sample matches the reference.");
-        assert_says(&result.warning.unwrap(), "do not match the reference at all");
+        assert_says(&result.overview.finding, "The reference does not fit these samples.");
+        assert_says(&result.warning.unwrap(), "Check that the reference is of the same tissue");
     }
+}
+
+#[test]
+fn no_melanoma_is_dropped_for_being_mostly_tumour() {
+    let Some(data) = real_data("bulk") else { return };
+    let result = case(&data, "melanoma_racle", "melanoma_tcga_survival").run();
+    assert!(result.warning.is_none() && result.make_up.fractions.iter().all(|fraction| !fraction.is_nan()));
 }
 
 #[test]

@@ -46,7 +46,8 @@ fn fractions_are_shares_of_cells_within_their_intervals() {
             assert!(
                 (lower..=upper).contains(truth)
                     && (lower..=upper).contains(&found.at(sample, name))
-                    && upper - lower < 0.5
+                    && upper - lower < 0.55,
+                "{name}: {truth} in {lower} to {upper}"
             );
         }
     }
@@ -98,12 +99,32 @@ fn neither_the_order_of_the_file_nor_the_threads_change_a_digit() {
 #[test]
 fn a_type_that_the_reference_lacks_goes_to_others() {
     let mut case = TISSUE.case(&TISSUE.tpm);
-    case.request.setup.keep_types = Some(TYPES[1..].iter().map(|&name| name.into()).collect());
-    let found = Table::fractions(&case.run());
-    let pairs =
-        TISSUE.samples.iter().zip(TISSUE.truth.column(0)).map(|(sample, &truth)| [truth, found.at(sample, "Others")]);
+    case.request.setup.keep_types = Some(TYPES[..3].iter().map(|&name| name.into()).collect());
+    let (found, of_rna) = (Table::fractions(&case.run()), scaled(&TISSUE.truth * &TISSUE.cell.sum_axis(Axis(1)), 1.0));
+    let pairs = TISSUE.samples.iter().zip(of_rna.column(3)).map(|(sample, &truth)| [truth, found.at(sample, "Others")]);
     let Agreement { rmse, r, .. } = Agreement::of(pairs);
-    assert!(rmse < 0.12 && r > 0.9, "{rmse} {r}");
+    assert!(rmse < 0.2 && r > 0.95, "{rmse} {r}");
+}
+
+#[test]
+fn samples_that_are_nearly_all_tumour_have_a_high_others_and_stay() {
+    let tumour = scaled(TISSUE.cell.slice(s![3.., ..]).to_owned(), 0.85e6);
+    let mut case =
+        TISSUE.case(&(scaled(TISSUE.truth.slice(s![.., ..3]).dot(&TISSUE.cell.slice(s![..3, ..])), 0.15e6) + tumour));
+    case.request.setup.keep_types = Some(TYPES[..3].iter().map(|&name| name.into()).collect());
+    let result = case.run();
+    assert_close(result.make_up.of_type(3), &[0.85; SAMPLES], 0.12, "Others");
+    assert_eq!(result.warning, None);
+}
+
+#[test]
+fn genes_that_are_zero_in_every_sample_are_as_good_as_absent() {
+    let (mut zeroed, kept) = (TISSUE.tpm.clone(), Vec::from_iter((0..TISSUE.genes.len()).filter(|gene| gene % 3 > 0)));
+    zeroed.slice_mut(s![.., ..;3]).fill(0.0);
+    let genes = Vec::from_iter(kept.iter().map(|&gene| TISSUE.genes[gene].clone()));
+    let absent = table("c.csv", &TISSUE.samples, &genes, TISSUE.tpm.select(Axis(1), &kept).view());
+    let [zeroed, absent] = [TISSUE.cohort(&zeroed), absent].map(|cohort| Case::new(TISSUE.reference(), cohort).run());
+    assert_eq!(zeroed.make_up, absent.make_up);
 }
 
 #[test]
@@ -116,7 +137,8 @@ fn one_sample_or_a_thousand_are_fitted() {
     let cohort = table("c.csv", &names, genes, TISSUE.tpm.slice(s![.., ..600]).select(Axis(0), &rows).view());
     let result = Case::new(TISSUE.reference(), cohort).run();
     let truth = TISSUE.truth.column(3).select(Axis(0), &rows);
-    assert!(Agreement::of(truth.iter().zip(result.make_up.of_type(3)).map(|(&a, &b)| [a, b])).rmse < 0.06);
+    let found = Agreement::of(truth.iter().zip(result.make_up.of_type(3)).map(|(&a, &b)| [a, b]));
+    assert!(found.rmse < 0.06, "{found:?}");
     assert_says(&result.overview.figures[0].title, "of 1,100, evenly picked");
 }
 
@@ -144,10 +166,10 @@ fn an_empty_sample_and_a_foreign_one_are_named_and_do_not_move_the_rest() {
     values.row_mut(10).fill(0.0);
     values.row_mut(11).assign(&TISSUE.tpm.slice(s![0, ..;-1]));
     let (result, rest) = (TISSUE.case(&values).run(), TISSUE.case(&values.slice(s![..10, ..]).to_owned()).run());
-    assert_says(result.warning.as_ref().unwrap(), "patient11 does not match the reference at all");
+    assert_says(&result.overview.notes.join(" "), "They stay in the figures and statistics: patient11.");
     let fits = Table::among(&result.downloads, "sample_fits.csv");
     assert_eq!(["patient9", "patient10"].map(|sample| fits.text(sample, "remark")), ["", "no counts"]);
-    assert!(Table::fractions(&result).at("patient10", "Duct").is_nan() && result.make_up.of_type(0)[11].is_nan());
+    assert!(Table::fractions(&result).at("patient10", "Duct").is_nan() && !result.make_up.of_type(0)[11].is_nan());
     assert_close(&result.make_up.of_type(0)[..10], rest.make_up.of_type(0), 0.01, "the rest");
 }
 

@@ -107,7 +107,9 @@ impl Run<'_> {
         let request = SpatialRequest { slide, ..self.request.clone() };
         let genes = self.figures.read_genes(self.session, &request, self.terminal).await?;
         let result = self.session.spatial(&request, self.terminal).await?;
-        self.terminal.say(&format!("{}\n{}", result.shares.statement(), result.timing()));
+        let warnings = result.warnings.iter().map(|warning| format!("Warning: {warning}"));
+        let findings = [result.shares.statement().into()].into_iter().chain(result.part_statements());
+        self.terminal.say(&Vec::from_iter(warnings.chain(findings).chain([result.timing()])).join("\n"));
         if let Some(project) = &mut self.kept {
             project
                 .spatial

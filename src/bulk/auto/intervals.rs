@@ -2,11 +2,10 @@
 //! show: that a type's cells may hold more or less RNA here than in the reference.
 
 use nalgebra::{DMatrix, DVector};
-use ndarray::{Array2, Axis};
+use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
 use super::fit::{Fit, pull};
-use super::others::Others;
 use crate::bulk::design::BLOCK;
 use crate::compute::{Device, Halt};
 use crate::data::{Monitor, Stage};
@@ -49,15 +48,15 @@ pub async fn errors(
     Ok(errors)
 }
 
-/// The lower and the upper ends, for the types and then Others. `cells` are shares of the known cells.
-pub fn ends(cells: &Array2<f32>, errors: &Array2<f32>, others: &[Others]) -> [Array2<f32>; 2] {
+/// The lower and the upper ends, for the types and then Others. `cells` are shares of the known cells, and
+/// `known` is those cells' share of each sample.
+pub fn ends(cells: &Array2<f32>, errors: &Array2<f32>, known: &Array1<f32>, level_error: f32) -> [Array2<f32>; 2] {
     [-ERRORS, ERRORS].map(|reach| {
         Array2::from_shape_fn((cells.nrows(), cells.ncols() + 1), |at| {
-            let others = others[at.0];
-            let known = 1.0 - others.share;
+            let known = known[at.0];
             let (fraction, error) = match cells.get(at) {
-                Some(share) => (share * known, (errors[at] * known).hypot(share * others.error)),
-                None => (others.share, others.error),
+                Some(share) => (share * known, errors[at].hypot(share * level_error) * known),
+                None => (1.0 - known, level_error * known),
             };
             (fraction + reach * error).clamp(0.0, 1.0)
         })

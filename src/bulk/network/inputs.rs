@@ -5,6 +5,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
+use crate::bulk::Units;
 use crate::bulk::pseudobulks::{Mixer, Pseudobulks};
 use crate::bulk::{Cells, Cohort, Profiles, Settings};
 use crate::data::{Cancelled, Monitor, Stage};
@@ -52,7 +53,7 @@ impl Inputs {
             monitor.advance(Stage::Pseudobulks, first as f32 / count as f32).await?;
             let numbers = first..count.min(first + MIXED_AT_ONCE);
             let mixed = mixer.mix(numbers.clone(), settings.seed);
-            let scaled = Cohort::new(mixed.values, profiles, &vec![None; cells.genes().len()]).values;
+            let scaled = Cohort::new(mixed.values, Units::Counts, profiles, &vec![None; cells.genes().len()]).values;
             values.slice_mut(s![numbers.clone(), ..]).assign(&scaled.select(Axis(1), &genes));
             fractions.slice_mut(s![numbers, ..]).assign(&mixed.fractions);
         }

@@ -85,9 +85,24 @@ pub fn is_ribosomal(name: &str) -> bool {
         || rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()) && !rest.contains(['K', 'B']))
 }
 
+/// Whether a human or mouse symbol is that of an antibody's chain: IGHG1 and Igkv4-55, but not IGHMBP2 or IGLON5.
+pub fn is_immunoglobulin(name: &str) -> bool {
+    let key = key(name);
+    let segment = ["IGH", "IGK", "IGL"]
+        .iter()
+        .find_map(|chain| key.strip_prefix(chain)?.strip_prefix(['A', 'C', 'D', 'E', 'G', 'J', 'M', 'V']));
+    segment.is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_alphabetic()))
+}
+
 #[cfg(test)]
 mod tests {
-    use super::{differs_by_platform, is_ribosomal};
+    use super::{differs_by_platform, is_immunoglobulin, is_ribosomal};
+
+    #[test]
+    fn knows_immunoglobulins() {
+        assert!(["IGHG1", "IGKC", "IGHM", "IGLC2", "Igkv4-55", "Ighg2b"].into_iter().all(is_immunoglobulin));
+        assert!(!["IGHMBP2", "IGLON5", "IGF1", "IGSF6"].into_iter().any(is_immunoglobulin));
+    }
 
     #[test]
     fn knows_ribosomal_proteins() {

@@ -29,7 +29,7 @@ impl ReferencePlan {
         let annotations = &self.dataset.annotations;
         let Some(name) = named else {
             return Ok(
-                LabelColumn::likely_batches(&annotations.columns).filter(|column| column.name != self.column.name)
+                LabelColumn::likely_donors(&annotations.columns).filter(|column| column.name != self.column.name)
             );
         };
         annotations.columns.iter().find(|column| column.name == name).map(Some).ok_or_else(|| {
@@ -104,18 +104,19 @@ impl Session {
         request: &BulkRequest,
         plan: &ReferencePlan,
         matching: &Rc<Matching>,
+        is_measured: impl Fn(&str) -> bool,
         monitor: &impl Monitor,
     ) -> Result<Cells, JobError> {
         let donors = plan.donors(request.donor.as_deref())?.map(|column| &column.labels);
         let whole = self.reference(plan, matching, request.settings.seed, monitor).await?;
         self.held.release_large_reference();
-        let reference = Reference::new(on_shared_genes(&whole.counts, matching), &plan.labels);
+        let reference = Reference::new(on_shared_genes(&whole.counts, matching).with_genes(is_measured), &plan.labels);
         let kept = reference.as_ref().map_or(&[][..], Reference::types);
         let lost = text::some_of(plan.labels.names().iter().filter(|name| !kept.contains(name)), 5);
         let reference = reference.filter(|_| lost.is_empty());
         let reference = reference.ok_or_else(|| {
             JobError::Setup(format!("The shared genes have no counts in {lost}. Untick what has none."))
         })?;
-        Ok(Cells::new(reference, donors, plan.dataset.values == ValueKind::Counts))
+        Ok(Cells::new(reference, donors, whole.counts.genes().len(), plan.dataset.values == ValueKind::Counts))
     }
 }

@@ -139,6 +139,7 @@ impl Fitted {
             "length_power": self.cohort.length_power,
             "rna_per_cell": serde_json::Map::from_iter(content),
             "measures_others": self.estimate.measures_others,
+            "uses_atlas": self.estimate.uses_atlas,
             "computed_on": record.computed_on,
             "training_seconds": self.estimate.network.as_ref().map(|trained| trained.seconds),
             "notes": record.notes,

@@ -18,7 +18,7 @@ pub(super) fn report(fitted: &Fitted, make_up: &MakeUp) -> Report {
     let types = &make_up.types;
     let spreads = Vec::from_iter((0..types.len()).map(|kind| Spread::of(make_up.of_type(kind).iter().copied())));
     let ranked = best_first(&Vec::from_iter(spreads.iter().map(|spread| spread.mean)));
-    let mut sound = Vec::from_iter((0..make_up.samples.len()).filter(|&sample| fitted.is_sound(sample)));
+    let mut sound = Vec::from_iter((0..make_up.samples.len()).filter(|&sample| fitted.counts(sample)));
     let commonest = ranked.iter().filter(|&&kind| types[kind] != OTHERS).take(3);
     let commonest = Vec::from_iter(
         commonest.map(|&kind| format!("{} ({:.0}%)", text::excerpt(&types[kind]), 100.0 * spreads[kind].mean)),
@@ -29,6 +29,9 @@ pub(super) fn report(fitted: &Fitted, make_up: &MakeUp) -> Report {
         .map(|kind| format!(" Others, which the reference lacks, make {:.0}%.", 100.0 * spreads[kind].mean));
     let finding = match sound.len() {
         0 => "No sample matches the reference.".into(),
+        _ if fitted.estimate.unfit.is_some() => {
+            format!("The reference does not fit these samples.{}", others.unwrap_or_default())
+        }
         count => format!(
             "The commonest types in the {} are {}.{}",
             text::count(count, "sample"),

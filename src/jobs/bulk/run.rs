@@ -2,20 +2,24 @@
 
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::check::on_shared_genes;
 use super::outputs::Record;
 use super::{MakeUp, overview};
 use crate::bulk::{self, Cells, Cohort, Estimate, Expression, Profiles, Settings, Units};
-use crate::data::{Monitor, OTHERS, Stage, Validation, text};
+use crate::data::{Monitor, OTHERS, Stage, Validation, genes, text};
 use crate::jobs::backend::open_device;
 use crate::jobs::load::no_counts;
 use crate::jobs::reporter::Reporter;
 use crate::jobs::{BackendChoice, Download, Host, JobError, Report, Session, Setup};
+use crate::stats::median;
 
 /// A weaker trend with gene length is not worth a word.
 const LEAST_LENGTH_POWER: f32 = 0.2;
+/// Nor is a smaller correction, as a ratio, of a type's RNA per cell.
+const NOTABLE_RESIZING: f32 = 2.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BulkRequest {
@@ -30,7 +34,7 @@ pub struct BulkRequest {
 pub struct BulkResult {
     pub request: BulkRequest,
     pub make_up: MakeUp,
-    /// The samples that are unlike the reference, as a whole sentence.
+    /// That the reference does not fit, or which samples were left out as unlike it.
     pub warning: Option<String>,
     pub overview: Report,
     /// For each type, the number of genes whose expression could be estimated.
@@ -63,29 +67,52 @@ impl Fitted {
         self.samples[sample].1.is_some_and(|row| self.estimate.matches[row].is_sound())
     }
 
+    /// Whether a sample belongs in figures and statistics.
+    pub(super) fn counts(&self, sample: usize) -> bool {
+        self.samples[sample].1.is_some_and(|row| self.estimate.counts(row))
+    }
+
     fn make_up(&self) -> MakeUp {
         let types = self.types.len() - usize::from(!self.estimate.measures_others);
-        let sound = |sample, kind| if self.is_sound(sample) { self.fraction(sample, kind) } else { f32::NAN };
+        let counted = |sample, kind| if self.counts(sample) { self.fraction(sample, kind) } else { f32::NAN };
         MakeUp {
             samples: self.samples.iter().map(|(name, _)| name.clone()).collect(),
             types: self.types[..types].to_vec(),
             fractions: (0..types)
-                .flat_map(|kind| (0..self.samples.len()).map(move |sample| sound(sample, kind)))
+                .flat_map(|kind| (0..self.samples.len()).map(move |sample| counted(sample, kind)))
                 .collect(),
         }
     }
 
-    fn remarks(&self, cells: &Cells) -> Vec<String> {
-        let Estimate { matches, measures_others, network, .. } = &self.estimate;
+    fn remarks(&self, cells: &Cells, profiles: &Profiles) -> Vec<String> {
+        let Estimate { matches, measures_others, network, content, tumour_note, unfit, .. } = &self.estimate;
         let named = |is_named: &dyn Fn(Option<usize>) -> bool| {
             Some(text::some_of(self.samples.iter().filter(|(_, row)| is_named(*row)).map(|(name, _)| name), 5))
                 .filter(|names| !names.is_empty())
         };
         let (power, cause) = (
             self.cohort.length_power,
-            if network.is_some() { "The network does not" } else { "So few shared genes cannot" },
+            if network.is_some() { "The network does not" } else { "A signature of so few genes cannot" },
         );
+        let ratios = Vec::from_iter(profiles.content.iter().zip(content).map(|(counted, believed)| counted / believed));
+        let usual = median(ratios.iter().copied());
+        let is_resized = |ratio: &f32| (ratio / usual).max(usual / ratio) > NOTABLE_RESIZING && network.is_none();
+        let resized =
+            text::some_of(self.types.iter().zip(&ratios).filter(|kind| is_resized(kind.1)).map(|kind| kind.0), 5);
         let remarks = [
+            named(&|row| *measures_others && unfit.is_none() && row.is_some_and(|row| !matches[row].is_sound())).map(|names| {
+                format!(
+                    "These hold little that is like the reference, so the split between its types is rough. They stay in the \
+                     figures and statistics: {names}."
+                )
+            }),
+            tumour_note.clone(),
+            (!resized.is_empty()).then(|| {
+                format!(
+                    "The reference has far more or fewer counts a cell than is usual for these types, as if they were \
+                     sequenced to another depth, so their usual RNA content is assumed: {resized}."
+                )
+            }),
             named(&|row| row.is_some_and(|row| matches[row].is_poor()))
                 .map(|names| format!("These match the reference poorly, so their fractions may be far off: {names}.")),
             named(&|row| row.is_none()).map(|names| format!("With no counts in the shared genes, these have no fractions: {names}.")),
@@ -101,16 +128,17 @@ impl Fitted {
 
     fn warning(&self) -> Option<String> {
         let unlike =
-            self.samples.iter().enumerate().filter(|&(sample, (_, row))| row.is_some() && !self.is_sound(sample));
+            self.samples.iter().enumerate().filter(|&(sample, (_, row))| row.is_some() && !self.counts(sample));
         let unlike = Vec::from_iter(unlike.map(|(_, (name, _))| name));
         let (names, is_one) = (text::some_of(&unlike, 5), unlike.len() == 1);
         let [does, its] = if is_one { ["does", "Its"] } else { ["do", "Their"] };
-        (!unlike.is_empty()).then(|| {
+        let left_out = (!unlike.is_empty()).then(|| {
             format!(
                 "{names} {does} not match the reference at all. {its} fractions mean nothing, and are left out of the \
                  figures and statistics. Check that the reference is of the same tissue."
             )
-        })
+        });
+        self.estimate.unfit.clone().or(left_out)
     }
 }
 
@@ -121,7 +149,6 @@ impl Session {
         self.fitted = None;
         let (reference, plan) = self.plan_bulk(&request.setup, host).await?;
         request.settings.check(&reference.labels.sizes())?;
-        let cells = self.bulk_cells(request, &reference, &plan.genes, &monitor).await?;
         let counts = self.slide(&plan, &monitor).await?;
         self.held.release_large_slide();
         let (units, shared) = (Units::of(&counts), on_shared_genes(&counts, &plan.genes));
@@ -129,22 +156,28 @@ impl Session {
         if shared.cells() == 0 {
             return Err(no_counts(&plan.dataset));
         }
+        // A gene with no count in any sample was not measured, as far as anyone can tell.
+        let totals = shared.genes().iter().zip(shared.gene_totals());
+        let measured = HashSet::from_iter(totals.filter(|gene| gene.1 > 0.0).map(|gene| genes::key(gene.0)));
+        let is_measured = |gene: &str| measured.contains(&genes::key(gene));
+        let cells = self.bulk_cells(request, &reference, &plan.genes, is_measured, &monitor).await?;
+        let shared = shared.with_genes(is_measured);
         let samples = Vec::from_iter(plan.dataset.cells.iter().cloned().zip(plan.rows(&shared)));
         let genes = shared.genes().to_vec();
 
         monitor.advance(Stage::Markers, 0.0).await?;
         let profiles = Profiles::of(&cells, &cells.members());
-        let cohort = Cohort::new(Cohort::table(&shared), &profiles, &self.load_gene_table(host).await?.lengths(&genes));
+        let cohort =
+            Cohort::new(Cohort::table(&shared), units, &profiles, &self.load_gene_table(host).await?.lengths(&genes));
         drop(shared);
         let device = &mut open_device(request.backend, &monitor).await;
-        let estimate = bulk::estimate(&cells, &profiles, &cohort, &request.settings, device, &monitor).await?;
-        let sound = Vec::from_iter((0..cohort.samples()).filter(|&row| estimate.matches[row].is_sound()));
-        let expression =
-            Expression::fit(&profiles, &cohort, estimate.fractions.view(), &sound, device, &monitor).await?;
+        let atlas = self.load_atlas(host).await?;
+        let estimate = bulk::estimate(&cells, &profiles, &cohort, &atlas, &request.settings, device, &monitor).await?;
+        let expression = Expression::fit(&profiles, &cohort, &estimate, device, &monitor).await?;
         let types = [cells.reference.types(), &[OTHERS.into()]].concat();
         let fitted = Fitted { request: request.clone(), genes, types, samples, cohort, estimate, expression };
 
-        fitted.remarks(&cells).into_iter().for_each(|remark| monitor.note(remark));
+        fitted.remarks(&cells, &profiles).into_iter().for_each(|remark| monitor.note(remark));
         let checksums = [
             self.checksums.of(&reference.input, &reference.dataset, &monitor).await?,
             self.checksums.of(&plan.inputs[1], &plan.dataset, &monitor).await?,
@@ -152,7 +185,7 @@ impl Session {
         let (notes, make_up, warning) = (monitor.notes.take(), fitted.make_up(), fitted.warning());
         let donor = reference.donors(request.donor.as_deref())?.map(|column| column.name.as_str());
         let all_notes = [&reference.notes[..], &plan.notes, &notes, warning.as_slice()].concat();
-        let (content, computed_on) = (&profiles.content, device.describe());
+        let (content, computed_on) = (&fitted.estimate.content, device.describe());
         let record = Record {
             reference: &reference,
             plan: &plan,

@@ -19,7 +19,7 @@ impl Session {
     pub async fn self_test(&mut self, request: &BulkRequest, host: &impl Host) -> Result<Report, JobError> {
         let monitor = Reporter::new(host);
         let (reference, plan) = self.plan_bulk(&request.setup, host).await?;
-        let cells = self.bulk_cells(request, &reference, &plan.genes, &monitor).await?;
+        let cells = self.bulk_cells(request, &reference, &plan.genes, |_| true, &monitor).await?;
         let device = &mut open_device(request.backend, &monitor).await;
         let SelfTest { donors, truth, estimates, confusion } =
             SelfTest::run(&cells, request.settings.seed, device, &monitor).await?;

@@ -139,7 +139,7 @@ impl Session {
         // As in the paper: with nothing missing, spSeudoMap is CellDART.
         let method = if request.settings.method.needs_cells() { Method::CellDart } else { request.settings.method };
         let settings = request.settings.rebased(method, request.settings.preset).check()?;
-        let whole = self.map(&reference, &slide, &settings, request.backend, monitor).await?.fractions;
+        let whole = self.map(&reference, &slide, &settings, request.backend, monitor.host, monitor).await?.fractions;
         let found = agreement(map, &whole, &absent, monitor).await?;
 
         let name = |each: &Agreement| &map.types[each.cell_type];

@@ -69,7 +69,10 @@ impl Session {
         let mut runs = Vec::new();
         while let Some(mut settings) = planned.get(runs.len()).cloned() {
             let step = Step { whole: monitor, place: runs.len(), runs: planned.len(), trained: Shared::new(0.0) };
-            let outcome = match self.map(&reference, &slide, &settings.clone().check()?, request.backend, &step).await {
+            let outcome = match self
+                .map(&reference, &slide, &settings.clone().check()?, request.backend, monitor.host, &step)
+                .await
+            {
                 Ok(made) => {
                     settings.missing_fraction = made.missing_fraction;
                     Ok(SweepScore::of(&made.fractions, map, expected))

@@ -2,6 +2,7 @@
 
 use super::Lesson;
 use super::tissue::{Tissue, small_network};
+use crate::atlas::Atlas;
 use crate::compute::Device;
 use crate::data::{Monitor, OTHERS};
 use crate::jobs::{JobError, Report};
@@ -18,10 +19,17 @@ pub async fn report(removed: Option<usize>, allows_others: bool, monitor: &impl 
     let (positions, settings) =
         (&tissue.example.positions, if allows_others { Settings::default() } else { small_network() });
     let slide = tissue.slide(0..positions.len());
-    let found =
-        map_slide(&tissue.reference(removed), &slide, Some(positions), &settings.check()?, Device::cpu(), monitor)
-            .await?
-            .fractions;
+    let found = map_slide(
+        &tissue.reference(removed),
+        &slide,
+        Some(positions),
+        &Atlas::default(),
+        &settings.check()?,
+        Device::cpu(),
+        monitor,
+    )
+    .await?
+    .fractions;
 
     let watched = removed.unwrap_or(0);
     let (name, richest) = (Lesson::TYPES[watched], &best_first(&tissue.truth.column(watched).to_vec())[..RICHEST]);

@@ -1,6 +1,7 @@
 //! Cells are mixed into a spot, and `auto` unmixes it.
 
 use super::tissue::Tissue;
+use crate::atlas::Atlas;
 use crate::compute::Device;
 use crate::data::{Monitor, text};
 use crate::jobs::report::{Cell, header};
@@ -21,8 +22,16 @@ pub async fn report(cells: [u8; 4], counts: u32, monitor: &impl Monitor) -> Resu
     let own = tissue.truth.nrows();
     tissue.add_spot(cells, counts.max(50) as f32);
     let slide = tissue.slide([own].into_iter().chain((0..own).step_by(THINNING)));
-    let map =
-        map_slide(&tissue.reference(None), &slide, None, &Settings::default().check()?, Device::cpu(), monitor).await?;
+    let map = map_slide(
+        &tissue.reference(None),
+        &slide,
+        None,
+        &Atlas::default(),
+        &Settings::default().check()?,
+        Device::cpu(),
+        monitor,
+    )
+    .await?;
     let (types, found) = (&map.fractions.types, map.fractions.values.row(0).to_vec());
     let truth = Vec::from_iter(tissue.truth.row(own).iter().copied().chain([0.0]));
 

@@ -3,7 +3,6 @@
 mod cell_types;
 mod changes;
 mod copy_number;
-mod given;
 mod heat_map;
 mod panel;
 pub(super) mod profile;
@@ -13,12 +12,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use cell_types::{Typed, cell_types};
-use given::Meaning;
 use panel::Panel;
 use profile::members;
 
 use super::cluster::Neighbours;
 use super::{Malignancy, Treatment, UNKNOWN, tally};
+use crate::data::Meaning;
 use crate::data::genes::GeneIndex;
 use crate::data::{Cancelled, Counts, MarkerSet, Monitor, text};
 
@@ -90,4 +89,15 @@ impl Labelling<'_> {
 pub fn name_clusters(counts: &Counts, genes: &GeneIndex, clusters: &[u16]) -> Vec<String> {
     let Panel { lists, of_cluster, .. } = Panel::new(counts, genes, &[], &members(clusters));
     of_cluster.into_iter().map(|list| list.map_or(UNKNOWN, |list| &lists[list].name).to_owned()).collect()
+}
+
+impl Treatment {
+    /// The default for a given label. Immune cells are labelled again, as in the ACSCeND paper.
+    pub fn of(label: &str) -> Self {
+        match Meaning::of(label) {
+            Meaning::Malignant => Self::Malignant,
+            Meaning::Immune | Meaning::Vague => Self::Relabel,
+            Meaning::OtherType => Self::Keep,
+        }
+    }
 }

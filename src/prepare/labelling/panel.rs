@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::given::Meaning;
+use crate::data::Meaning;
 use crate::data::blocks::spaced;
 use crate::data::cell_types::{LISTS, Lineage};
 use crate::data::genes::GeneIndex;

@@ -3,7 +3,8 @@
 
 use ndarray::{Array1, Array2, Axis, Zip};
 
-use super::learning::Evidence;
+use super::panel::Panel;
+use super::summary::Summary;
 use crate::compute::SparseRows;
 use crate::data::{Monitor, text};
 use crate::stats::median;
@@ -24,14 +25,14 @@ pub struct Goodness<'a> {
 }
 
 impl<'a> Goodness<'a> {
-    pub fn new(profiles: &'a Array2<f32>, evidence: &Evidence) -> Self {
-        let levels = evidence.mean_profile();
-        let weights = evidence.gene_weights / (&levels + median(levels.iter().copied()));
+    pub fn new(profiles: &'a Array2<f32>, panel: &Panel, summary: &Summary) -> Self {
+        let levels = panel.collapse(&summary.spots.profile.clone().insert_axis(Axis(0))).remove_axis(Axis(0));
+        let weights = &panel.gene_weights / (&levels + median(levels.iter().copied()));
         Self {
             overlaps: profiles.t().dot(&(profiles * &weights.view().insert_axis(Axis(1)))),
             profiles,
             weights,
-            noise: f32::from(evidence.are_counts),
+            noise: f32::from(summary.depth.whole),
         }
     }
 

@@ -1,10 +1,11 @@
 //! A 90% interval for each fraction. Errors are taken to be normal in the angle whose squared sine
-//! is the fraction, where their size hardly depends on it.
+//! is the fraction, where their size hardly depends on it. The doubt about the level of the known types is added.
 
 use std::f32::consts::FRAC_PI_2;
 
 use ndarray::{Array1, Array2, ArrayView1, Axis, Zip};
 
+use crate::level::TUNING;
 use crate::stats;
 
 /// Standard deviations that hold 90% of a normal law.
@@ -20,6 +21,8 @@ pub struct Intervals {
     noise: Array1<f32>,
     /// The variance that more counts would not lessen: cells differ in size, and from the reference.
     misfit: Array1<f32>,
+    /// See [`crate::level::Level::error`].
+    level_error: f32,
 }
 
 fn angle(fraction: f32) -> f32 {
@@ -28,7 +31,7 @@ fn angle(fraction: f32) -> f32 {
 
 impl Intervals {
     /// `halves` are the fractions of some spots from each half of the genes, and `totals` their weighted counts.
-    pub fn new(halves: [Array2<f32>; 2], totals: &Array1<f32>, foreignness: f32) -> Self {
+    pub fn new(halves: [Array2<f32>; 2], totals: &Array1<f32>, level_error: f32) -> Self {
         let mean = |values: ArrayView1<f32>| {
             stats::mean(values.iter().filter(|value| value.is_finite()).map(|&value| value.into())) as f32
         };
@@ -39,9 +42,9 @@ impl Intervals {
 
         let mut abundance = ((first + second) / 2.0).map_axis(Axis(0), mean);
         abundance.last_mut().into_iter().for_each(|others| *others = others.max(UNNOTICED));
-        // One slide cannot show this error. The constants come from slides whose make-up is known.
-        let sd = |mean: f32| (0.08 + 0.3 * (mean * (1.0 - mean)).max(0.0).sqrt()) * (1.0 + 0.3 * foreignness);
-        Self { noise, misfit: abundance.mapv(sd).pow2() }
+        // One slide cannot show this error. It is largest for a type that is half of the tissue.
+        let sd = |mean: f32| TUNING.spot_error * (1.0 + 4.0 * (mean * (1.0 - mean)).max(0.0).sqrt()) / 3.0;
+        Self { noise, misfit: abundance.mapv(sd).pow2(), level_error }
     }
 
     /// The lower and upper ends, for spots of `totals` weighted counts.
@@ -50,7 +53,9 @@ impl Intervals {
             Zip::indexed(fractions).par_map_collect(|(spot, column), &fraction| {
                 let sd = (self.noise[column] / totals[spot] + self.misfit[column]).sqrt();
                 let sine = libm::sinf((angle(fraction) + sds * sd).clamp(0.0, FRAC_PI_2));
-                sine * sine
+                let known = if column + 1 == self.noise.len() { 1.0 - fraction } else { fraction };
+                let reach = [sine * sine - fraction, sds * self.level_error * known].map(|part| part * part);
+                (fraction + (reach[0] + reach[1]).sqrt().copysign(sds)).clamp(0.0, 1.0)
             })
         })
     }

@@ -9,41 +9,18 @@ use ndarray::{Array1, Array2, ArrayViewMut1, Axis};
 
 use crate::compute::{Apportion, Backend, GpuError, Matrix, Op, SparseRows, Steps};
 
-/// A component with about this share of a spot loses half of it at each step. Most types are
-/// absent from most spots, and noise would otherwise give each of them a little.
-const NEGLIGIBLE_SHARE: f32 = 0.003;
 /// No share falls below this, so that a multiplicative update can still raise it.
 const LEAST_SHARE: f32 = 1e-7;
 const WARM_UP_STEPS: usize = 5;
 
-struct Pass<B: Backend> {
-    program: B::Program,
-    output: Matrix,
-}
-
 pub struct Mixture<'a, B: Backend> {
     backend: &'a mut B,
-    /// Counts times their genes' weights.
-    weighted: Arc<SparseRows>,
     gene_weights: &'a Array1<f32>,
     /// Each spot's weighted counts.
     pub totals: Array1<f32>,
     amounts: Matrix,
-    profiles: Matrix,
-    by_spot: Pass<B>,
-    by_gene: Option<Pass<B>>,
-}
-
-impl<B: Backend> Pass<B> {
-    fn new(backend: &mut B, counts: Arc<SparseRows>, rows: Matrix, columns: Matrix) -> Self {
-        let (counts, output) = (backend.sparse(counts), backend.zeros(rows.rows, rows.columns));
-        Self { program: backend.compile(vec![Op::Apportion(Apportion { counts, rows, columns, output })]), output }
-    }
-
-    async fn run(&mut self, backend: &mut B) -> Result<Array2<f32>, GpuError> {
-        backend.run(&mut self.program, &Steps::single());
-        backend.download(self.output).await
-    }
+    output: Matrix,
+    e_step: B::Program,
 }
 
 impl<'a, B: Backend> Mixture<'a, B> {
@@ -52,13 +29,10 @@ impl<'a, B: Backend> Mixture<'a, B> {
         backend.clear();
         let weighted = Arc::new(counts.scaled(&gene_weights.to_vec()));
         let totals = weighted.totals().collect();
-        let (amounts, profiles) = (backend.zeros(counts.rows(), profiles.ncols()), backend.upload(profiles.view()));
-        let by_spot = Pass::new(backend, Arc::clone(&weighted), amounts, profiles);
-        Self { backend, weighted, gene_weights, totals, amounts, profiles, by_spot, by_gene: None }
-    }
-
-    pub fn set_profiles(&mut self, profiles: &Array2<f32>) {
-        self.backend.write(self.profiles, profiles.view());
+        let [amounts, output] = [(); 2].map(|()| backend.zeros(counts.rows(), profiles.ncols()));
+        let (counts, columns) = (backend.sparse(weighted), backend.upload(profiles.view()));
+        let e_step = backend.compile(vec![Op::Apportion(Apportion { counts, rows: amounts, columns, output })]);
+        Self { backend, gene_weights, totals, amounts, output, e_step }
     }
 
     /// The weighted counts that one unit of each component gives.
@@ -69,14 +43,8 @@ impl<'a, B: Backend> Mixture<'a, B> {
     /// Spots by components: the weighted counts that each component accounts for.
     pub async fn counts_by_spot(&mut self, amounts: &Array2<f32>) -> Result<Array2<f32>, GpuError> {
         self.backend.write(self.amounts, amounts.view());
-        self.by_spot.run(self.backend).await
-    }
-
-    /// Genes by components: the same counts, summed over the spots.
-    pub async fn counts_by_gene(&mut self, amounts: &Array2<f32>) -> Result<Array2<f32>, GpuError> {
-        self.backend.write(self.amounts, amounts.view());
-        let new = || Pass::new(self.backend, Arc::new(self.weighted.transposed()), self.profiles, self.amounts);
-        self.by_gene.get_or_insert_with(new).run(self.backend).await
+        self.backend.run(&mut self.e_step, &Steps::single());
+        self.backend.download(self.output).await
     }
 
     /// Amounts after some plain steps from an even start.
@@ -90,12 +58,12 @@ impl<'a, B: Backend> Mixture<'a, B> {
     }
 }
 
-/// Shrinks a spot's negligible components, and scales its counts to `total`.
-pub fn sharpen(mut counts: ArrayViewMut1<f32>, total: f32) {
+/// Shrinks a spot's small components, and scales its counts to `total`. One at its `negligible` share is halved.
+pub fn sharpen(mut counts: ArrayViewMut1<f32>, total: f32, negligible: &Array1<f32>) {
     let scale = 1.0 / counts.sum().max(f32::MIN_POSITIVE);
-    counts.mapv_inplace(|count| {
-        let share = (count * scale).max(LEAST_SHARE);
-        (share * share / (share + NEGLIGIBLE_SHARE)).max(LEAST_SHARE)
+    counts.zip_mut_with(negligible, |count, negligible| {
+        let share = (*count * scale).max(LEAST_SHARE);
+        *count = (share * share / (share + negligible)).max(LEAST_SHARE);
     });
     counts *= total / counts.sum();
 }

@@ -1,23 +1,23 @@
 //! Fits spots with the profiles held fixed, each borrowing from its neighbours.
 //!
 //! A spot gets `strength` extra counts that are already shared out as its neighbours' are. They
-//! settle what its own counts leave open, such as which of two related types it holds. A spot
-//! whose own counts clearly disagree is let off them.
+//! settle what its own counts leave open, such as which of two related types it holds. Smoothing is
+//! skipped where a spot's counts contradict its neighbours'.
 
 use ndarray::{Array1, Array2, Zip};
 use rayon::prelude::*;
 
 use super::mixture::{Mixture, sharpen};
+use super::model::Model;
 use super::neighbours::Patch;
 use super::panel::Panel;
 use crate::compute::{Backend, GpuError, SparseRows};
+use crate::level::TUNING;
 use crate::stats::median;
 
 const STEPS: usize = 30;
-/// By this step the spots have settled, and those that still pull away are let off.
+/// By this step the spots have settled, and smoothing is weakened for those that still pull away.
 const SETTLED: usize = 14;
-/// A spot with this multiple of the typical pull borrows half as much.
-const ODD_PULL: f32 = 12.0;
 /// Keeps rounding errors from counting as odd where every spot fits.
 const LEAST_TYPICAL_PULL: f32 = 0.1;
 
@@ -39,11 +39,12 @@ impl Spots {
     /// Spots by components: amounts, all zero for a spot with no counts.
     pub async fn fit(
         &self,
-        profiles: &Array2<f32>,
+        model: &Model,
         gene_weights: &Array1<f32>,
         strength: f32,
         backend: &mut impl Backend,
     ) -> Result<Array2<f32>, GpuError> {
+        let (profiles, negligible) = (&model.profiles, &model.negligible_shares);
         let mut mixture = Mixture::new(backend, &self.counts, gene_weights, profiles);
         let yields = mixture.yields(profiles);
         let mut before = mixture.warm_up(profiles).await? * &yields;
@@ -59,7 +60,7 @@ impl Spots {
                 if strength > 0.0 && around > 0.0 {
                     neighbours.for_each(|other| counts.scaled_add(strength / around, &before.row(other)));
                 }
-                sharpen(counts, mixture.totals[spot]);
+                sharpen(counts, mixture.totals[spot], negligible);
             });
             before = counts;
         }
@@ -73,6 +74,6 @@ fn conformity(fitted: &Array2<f32>, own: &Array2<f32>) -> Array1<f32> {
     let pulls = Zip::from(fitted.rows()).and(own.rows()).par_map_collect(|fitted, own| {
         Zip::from(fitted).and(own).fold(0.0, |sum, fitted, own| sum + (own - fitted) * (own - fitted) / (fitted + 1.0))
     });
-    let odd = ODD_PULL * median(pulls.iter().copied().filter(|&pull| pull > 0.0)).max(LEAST_TYPICAL_PULL);
+    let odd = TUNING.outlier_spot * median(pulls.iter().copied().filter(|&pull| pull > 0.0)).max(LEAST_TYPICAL_PULL);
     pulls.mapv(|pull| 1.0 / (1.0 + (pull / odd) * (pull / odd)))
 }

@@ -2,6 +2,7 @@
 
 use ndarray::{Array1, Array2, Zip};
 
+use super::model::Model;
 use super::neighbours::Layout;
 use super::panel::Panel;
 use super::smoothing::Spots;
@@ -38,11 +39,12 @@ fn score(counts: &SparseRows, amounts: &Array2<f32>, profiles: &Array2<f32>, gen
 pub async fn choose_strength(
     panel: &Panel<'_>,
     layout: &Layout<'_>,
-    profiles: &Array2<f32>,
+    model: &Model,
     gene_weights: &Array1<f32>,
     backend: &mut impl Backend,
     monitor: &impl Monitor,
 ) -> Result<Trial, SpatialError> {
+    let profiles = &model.profiles;
     let patches = layout.order.chunks(PATCH_SPOTS);
     let stride = patches.len().div_ceil(PATCHES);
     let chosen = Vec::from_iter(patches.skip(stride / 2).step_by(stride).flatten().copied());
@@ -55,12 +57,12 @@ pub async fn choose_strength(
         (f64::NEG_INFINITY, 0.0, Array2::zeros((chosen.len(), profiles.ncols())));
     for (index, candidate) in STRENGTHS.into_iter().enumerate() {
         monitor.advance(Stage::Learning, 0.8 + 0.2 * index as f32 / STRENGTHS.len() as f32).await?;
-        let amounts = spots.fit(profiles, &fitted, candidate, backend).await?;
+        let amounts = spots.fit(model, &fitted, candidate, backend).await?;
         match score(&spots.counts, &amounts, profiles, &held_out) {
             better if better > best_score => (best_score, strength, first) = (better, candidate, amounts),
             _ => break,
         }
     }
-    let second = spots.fit(profiles, &held_out, strength, backend).await?;
+    let second = spots.fit(model, &held_out, strength, backend).await?;
     Ok(Trial { strength, halves: [first, second], totals: spots.weighted_totals(gene_weights) })
 }

@@ -8,7 +8,7 @@ use leptos::task::spawn_local;
 use super::viewer::{Maps, Others, Viewer};
 use crate::jobs::MapResult;
 use crate::ui::browser;
-use crate::ui::messages::note_list;
+use crate::ui::messages::{note_list, problems};
 
 #[component]
 pub fn Results(result: Arc<MapResult>) -> impl IntoView {
@@ -26,10 +26,12 @@ pub fn Results(result: Arc<MapResult>) -> impl IntoView {
         };
         view! { <button class:primary=index == 0 disabled=is_saving on:click=save>"↓ "{name.to_owned()}</button> }
     });
+    let warnings = result.warnings.clone();
     let provenance = format!("{} on {}. {}", result.settings.method.title(), result.slide, result.timing());
     view! {
         <section aria-labelledby="results-title">
             <h2 id="results-title">"Result" {result.truth_of(0).map(|_| view! { <span class="badge">"Simulated"</span> })}</h2>
+            {problems(move || warnings.clone())}
             <p class="hint provenance">{provenance}</p>
             {note_list(result.notes.clone())}
             <div class="buttons small downloads">{downloads.collect_view()}</div>

@@ -32,7 +32,8 @@ pub fn of(project: &Project) -> Vec<Chapter> {
 }
 
 fn slide(project: &Project, title: &str, map: &MapResult) -> Report {
-    let (map_layers, mut report) = (Layers::new(map), Report::new(title, String::new(), map.shares.statement()));
+    let (map_layers, mut report) =
+        (Layers::new(map), Report::new(title, map.warnings.join(" "), map.shares.statement()));
     let drawn = Vec::from_iter(
         project.spatial.regions.iter().filter(|(input, _)| input == map.input()).flat_map(|(_, drawn)| drawn),
     );
@@ -59,6 +60,7 @@ fn slide(project: &Project, title: &str, map: &MapResult) -> Report {
     );
     let genes = text::some_of(map.others_genes.iter().take(12).map(|gene| &gene.name), 12);
     report.notes.extend((!genes.is_empty()).then(|| format!("The genes that most mark Others are {genes}.")));
+    report.notes.extend(map.part_statements());
     report
 }
 

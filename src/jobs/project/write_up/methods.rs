@@ -10,6 +10,8 @@ use crate::spatial::Method;
 const SPSEUDOMAP: &str = "Bae, Choi and Lee. spSeudoMap. Genome Medicine, 2023.";
 const CELLDART: &str = "Bae and others. CellDART. Nucleic Acids Research, 2022.";
 const ACSCEND: &str = "Chowdhury, Priyadarshi and others. ACSCeND. bioRxiv 2024.11.26.625418.";
+const ATLAS: &str =
+    "Karlsson and others. A single-cell type transcriptomics map of human tissues. Science Advances, 2021.";
 const DOUBLETS: &str = "McGinnis, Murrow and Gartner. DoubletFinder. Cell Systems, 2019.";
 const HARMONY: &str = "Korsunsky and others. Harmony. Nature Methods, 2019.";
 const LOUVAIN: &str = "Blondel and others. The Louvain method. Journal of Statistical Mechanics, 2008.";
@@ -46,6 +48,14 @@ impl Methods {
     }
 }
 
+fn add_atlas(methods: &mut Methods, record: &Value) {
+    if record["uses_atlas"] == true {
+        let sentence = "The share of cells that the reference lacks was estimated from marker genes, with the cell types of \
+                        the Human Protein Atlas [] as candidates for them.";
+        methods.add(sentence, &[ATLAS]);
+    }
+}
+
 fn shared_genes(record: &Value) -> String {
     text::number(record["shared_genes"].as_u64().unwrap_or(0))
 }
@@ -72,6 +82,7 @@ pub fn spatial(map: &MapResult, record: &Value) -> Methods {
         }
         Method::CellDart => methods.add(&format!("The network of CellDART [] {training}."), &[CELLDART]),
     }
+    add_atlas(&mut methods, record);
     methods.add(&format!("{} The seed was {}.", map.shares.statement(), settings.seed), &[]);
     methods
 }
@@ -102,6 +113,7 @@ pub fn bulk(result: &BulkResult, record: &Value, answers: &[Report]) -> Methods 
             methods.add(&sentence, &[ACSCEND]);
         }
     }
+    add_atlas(&mut methods, record);
     let has = |table: &str| answers.iter().flat_map(|report| &report.tables).any(|file| file.name == table);
     if has("groups.csv") {
         methods.add(

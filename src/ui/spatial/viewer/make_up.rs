@@ -7,6 +7,7 @@ use super::overlay::{interval, interval_text};
 use crate::data::text;
 use crate::jobs::Subject;
 use crate::plot::Unit;
+use crate::spatial::Likeness;
 use crate::ui::stage::legend::swatch;
 
 fn length(fraction: f32) -> String {
@@ -41,6 +42,10 @@ fn Row(viewer: Viewer, subject: Subject) -> impl IntoView {
         _ => map_layers.mean(&subject, 0..map_layers.result.spot_count()),
     };
     let (is_part, heading) = (matches!(subject, Subject::Part(_)), heading(viewer, subject.clone()));
+    let likeness = match subject {
+        Subject::Part(index) => Some(Likeness::title(map_layers.result.parts[index].likeness.as_ref())),
+        _ => None,
+    };
     let subject = StoredValue::new(subject);
     let mean = move |spots: &[usize]| viewer.map_layers().mean(&subject.read_value(), spots.iter().copied());
     let in_region =
@@ -60,7 +65,7 @@ fn Row(viewer: Viewer, subject: Subject) -> impl IntoView {
     let is_shown = move || viewer.mode.get() == Mode::One && viewer.chosen.get() == *subject.read_value();
     view! {
         <tr class:shown=is_shown class:part=is_part>
-            <th scope="row">{heading}</th>
+            <th scope="row">{heading}{likeness.map(|name| view! { <span class="hint likeness">{name}</span> })}</th>
             <td aria-hidden="true"><div class="track"><span class="fill" style:width=move || length(value.get())></span>{whisker}</div></td>
             <td>{move || Unit::Percent.show(value.get())}</td>
             <td class="beside">{beside}</td>

@@ -1,9 +1,7 @@
 //! What a label that came with the cells says, going by its words.
 
-use crate::prepare::Treatment;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Meaning {
+pub enum Meaning {
     Malignant,
     Immune,
     /// Names no one type, as "normal", "immune" and "cluster 3" do.
@@ -76,17 +74,6 @@ impl Meaning {
             [word] if words.array_windows().any(|[before, next]| before == "non" && next == word) => Self::Vague,
             _ if telling.iter().any(|word| is_among(word, IMMUNE) && !(names_other && is_tag(word))) => Self::Immune,
             _ => Self::OtherType,
-        }
-    }
-}
-
-impl Treatment {
-    /// The default for a given label. Immune cells are labelled again, as in the ACSCeND paper.
-    pub fn of(label: &str) -> Self {
-        match Meaning::of(label) {
-            Meaning::Malignant => Self::Malignant,
-            Meaning::Immune | Meaning::Vague => Self::Relabel,
-            Meaning::OtherType => Self::Keep,
         }
     }
 }
