@@ -56,7 +56,7 @@ test("the network shows its validation as it trains, on the CPU and on WebGPU", 
   expect(onGpu.get("Monocytes")?.get("pbmc_1")).toBeCloseTo(Number(onCpu.get("Monocytes")?.get("pbmc_1")), 2);
 });
 
-test("one drop is sorted out, and another tissue is said not to match", async ({ app, page }) => {
+test("one drop is sorted out, and another tissue is said not to fit", async ({ app, page }) => {
   await page.getByRole("navigation").getByRole("link", { name: "Bulk" }).click();
   await app.drop(["bulk.csv.gz", "reference.h5ad", "truth.csv"].map((name) => realData(`bulk/pbmc_monaco/${name}`)));
   await app.run();
@@ -67,7 +67,7 @@ test("one drop is sorted out, and another tissue is said not to match", async ({
   await app.drop([realData("bulk/pancreas_missing_types/bulk.csv.gz")], page.getByRole("group", { name: "Cohort" }));
   await expect(app.result).toContainText("of other inputs");
   await app.button("Run").click();
-  await expect(app.result).toContainText("do not match the reference at all");
+  await expect(app.result).toContainText("The reference does not fit these samples");
 });
 
 test("raw leukaemia cells lead to a survival plot by stem-cell fraction", async ({ app, page }) => {

@@ -127,10 +127,10 @@ fn weighted_genes(weights: &Array1<f32>) -> Vec<usize> {
 pub fn unfit_reference<'a>(known: &[f32], tissue: &str, lineages: impl Iterator<Item = &'a str>) -> Option<String> {
     let (peak, known) = (quantile(known.iter().copied(), 0.98), mean(known.iter().map(|&share| share.into())) as f32);
     let like = Some(text::some_of(lineages, 4)).filter(|names| !names.is_empty());
-    let like = like.map(|names| format!(" The rest looks like {names}.")).unwrap_or_default();
+    let like = like.map(|names| format!(" Some of the rest is like {names}.")).unwrap_or_default();
     (known < LEAST_KNOWN_SHARE && peak < LEAST_PEAK).then(|| {
         format!(
-            "The reference does not fit {tissue}: its types make up only {:.0}% of it, which is too little to tell from \
+            "The reference does not fit {tissue}: its types make up only {:.0}%, which is too little to tell from \
              none.{like} Check that the reference is of the same tissue and species.",
             100.0 * known.max(0.0)
         )
