@@ -31,7 +31,7 @@ async function secondsUntil(app: App, what: "ready" | "done", action: () => Prom
   await app.page.waitForFunction(hasCome, what, { polling: 20, timeout: 0 });
   await app.page.evaluate(() => new Promise((done) => requestAnimationFrame(done)));
   const seconds = (performance.now() - start) / 1000;
-  await expect(app.page.locator(".problem:visible")).toHaveText([]);
+  await expect(app.failures.filter({ visible: true })).toHaveText([]);
   return seconds;
 }
 

@@ -78,6 +78,11 @@ export class App {
     return this.page.getByRole("region", { name: /^Result/ });
   }
 
+  /** Problems other than a map's warnings about itself, which stand under its heading. */
+  get failures(): Locator {
+    return this.page.locator(".problem:not(#results-title + [role=alert] > *)");
+  }
+
   get evaluation(): Locator {
     return this.page.getByRole("region", { name: "Evaluate the map" });
   }
@@ -125,8 +130,8 @@ export class App {
     const earlier = (await this.result.count()) ? await this.result.elementHandle() : null;
     await this.button("Run").click();
     await earlier?.waitForElementState("hidden", { timeout: 0 });
-    await expect(this.result.or(this.page.locator(".problem"))).toBeVisible({ timeout: 0 });
-    await expect(this.page.locator(".problem")).toHaveText([]);
+    await expect(this.result.or(this.failures)).toBeVisible({ timeout: 0 });
+    await expect(this.failures).toHaveText([]);
   }
 
   /** By a part of the button's name, or by the whole name of a file. */

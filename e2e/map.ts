@@ -63,7 +63,12 @@ export class LargeMap {
 
   async pixels(points: Point[]): Promise<Colour[]> {
     await this.page.mouse.move(0, 0);
-    return pixelsOf(this.page, await this.stage.screenshot({ scale: "css" }), points);
+    const shot = await this.stage.screenshot({ scale: "css" });
+    // A screenshot starts at the pixel that holds the corner, and the canvas at the nearest one.
+    const { x, y } = await this.box();
+    const [right, down] = [x, y].map((corner) => Math.round(corner) - Math.floor(corner));
+    const inShot = points.map((at): Point => [at[0] + right, at[1] + down]);
+    return pixelsOf(this.page, shot, inShot);
   }
 
   /** Where each spot lies while the map is whole: its slide position, centred and scaled to fit with a margin. */
